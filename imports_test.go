@@ -26,7 +26,7 @@ var layers = [][]string{
 		"internal/command/proxy", "internal/command/gocache",
 		"tool/terminal/internal/policy", "backend/sandbox/internal/engine", "cmd/kidglove/internal/console",
 	},
-	{"internal/store/journal", "internal/ignore", "internal/patch", "internal/statedir", "tool/retrieve/internal/index"},
+	{"internal/store/journal", "internal/ignore", "internal/text/patch", "internal/statedir", "tool/retrieve/internal/index"},
 	{"internal/search"},
 	{"internal/backend", "internal/store/capture"},
 	{"internal/command/launch"},

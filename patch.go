@@ -8,8 +8,8 @@ import (
 	"io/fs"
 
 	"github.com/kidglove/kidglove/internal/fault"
-	"github.com/kidglove/kidglove/internal/patch"
 	"github.com/kidglove/kidglove/internal/text"
+	"github.com/kidglove/kidglove/internal/text/patch"
 )
 
 // Patched is what [Tx.Patch] did.
