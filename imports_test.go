@@ -35,6 +35,7 @@ var layers = [][]string{
 	{"internal/assemble"},
 	{"internal/wire/guest"},
 	{"backend/local", "backend/memory", "internal/diff", "internal/dev/conformance", "tool", "cmd/kidglove/internal/llama"},
+	{"internal/docops"},
 	{"backend/sandbox", "tool/files", "tool/terminal", "mcpserver", "agent/internal/guide"},
 	{"agent"},
 	{"agent/internal/endpoint"},

@@ -14,9 +14,9 @@ import (
 	"github.com/kidglove/kidglove/document/internal/ooxml"
 	"github.com/kidglove/kidglove/document/internal/reading"
 	"github.com/kidglove/kidglove/document/internal/xlsx/xlsxtext"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/table"
-	"github.com/kidglove/kidglove/tool/files"
 )
 
 // maxContent bounds the Markdown of one document that is converted.
@@ -64,7 +64,7 @@ func withoutPageNumbers(margin string) string {
 }
 
 // contentOf returns a source's content, for a file with the extension target.
-func (c *Converter) contentOf(ctx context.Context, s Source, target string) (content, error) {
+func (c *Converter) contentOf(ctx context.Context, s docops.Source, target string) (content, error) {
 	out := content{name: s.Name, image: s.Image}
 	if out.image == nil {
 		out.image = func(string) ([]byte, error) { return nil, errors.New("no images were given") }
@@ -86,7 +86,7 @@ func (c *Converter) contentOf(ctx context.Context, s Source, target string) (con
 	return out, nil
 }
 
-func (c *Converter) readContent(ctx context.Context, s Source, target string, out *content) error {
+func (c *Converter) readContent(ctx context.Context, s docops.Source, target string, out *content) error {
 	f := formatOfFile(s.Name, s.Data)
 	out.laidOut = true
 	if f.export.page {
@@ -106,7 +106,7 @@ func (c *Converter) readContent(ctx context.Context, s Source, target string, ou
 	if f.revisions == nil {
 		return nil
 	}
-	notes, err := c.Notes(ctx, files.DocumentRead{Name: s.Name, Data: s.Data})
+	notes, err := operations{c}.Notes(ctx, docops.View{Name: s.Name, Data: s.Data})
 	for _, note := range notes {
 		note, _, _ = strings.Cut(note, " To see them,")
 		out.Notes = append(out.Notes, note)
@@ -115,7 +115,7 @@ func (c *Converter) readContent(ctx context.Context, s Source, target string, ou
 }
 
 // export writes a source's reading to w, and gives out the pictures that it names.
-func (c *Converter) export(ctx context.Context, e exporter, s Source, out *content, w io.Writer) (err error) {
+func (c *Converter) export(ctx context.Context, e exporter, s docops.Source, out *content, w io.Writer) (err error) {
 	var p *ooxml.Package
 	switch {
 	case e.read == nil:

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kidglove/kidglove"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/tool/files"
 )
@@ -16,12 +17,12 @@ func TestADeckWarnsOfAddedLinesAndTracksNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := files.DocumentEdit{Name: "a.pptx", Data: data, Edit: kidglove.Edit{Old: "apple", New: "apple\n- pear"}}
-	if edited, err := c.Revise(t.Context(), e); err != nil || len(edited.Notes) != 1 {
+	e := docops.Edit{Name: "a.pptx", Data: data, Edit: kidglove.Edit{Old: "apple", New: "apple\n- pear"}}
+	if edited, err := docops.Of(c).Revise(t.Context(), e); err != nil || len(edited.Notes) != 1 {
 		t.Errorf("got %q, %v", edited.Notes, err)
 	}
 	e.Track = true
-	if _, err := c.Revise(t.Context(), e); !errors.Is(err, fault.Unsupported) {
+	if _, err := docops.Of(c).Revise(t.Context(), e); !errors.Is(err, fault.Unsupported) {
 		t.Errorf("got %v", err)
 	}
 }

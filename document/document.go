@@ -17,6 +17,7 @@ import (
 
 	"github.com/kidglove/kidglove/document/internal/pdf/font"
 	"github.com/kidglove/kidglove/document/internal/pdf/pdftext"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
@@ -35,8 +36,9 @@ type Options struct {
 	UnpackedBytes int64
 }
 
-// A Converter is safe for concurrent use, and loads nothing until it needs to.
+// A Converter is made by [New]. It is safe for concurrent use, and loads nothing until it needs to.
 type Converter struct {
+	link
 	options Options
 	fonts   *font.Set
 	pdf     *pdftext.Reader
@@ -48,8 +50,18 @@ func New(options *Options) *Converter {
 	o.Author = cmp.Or(o.Author, "kidglove")
 	o.FileBytes = cmp.Or(o.FileBytes, 100<<20)
 	o.UnpackedBytes = cmp.Or(o.UnpackedBytes, 1<<30)
-	return &Converter{options: o, fonts: font.NewSet(o.Font), pdf: pdftext.NewReader(o.CacheDir)}
+	c := &Converter{options: o, fonts: font.NewSet(o.Font), pdf: pdftext.NewReader(o.CacheDir)}
+	c.link = docops.NewLink(operations{c})
+	return c
 }
+
+// operations are what kidglove's tools can ask of a converter beyond its exported methods.
+// [docops.Converter] says what each does.
+type operations struct{ *Converter }
+
+type link = docops.Link
+
+func (c operations) Is(documents any) bool { return documents == c.Converter }
 
 // Close frees the PDF reader.
 func (c *Converter) Close() { c.pdf.Close() }
@@ -61,8 +73,7 @@ func (c *Converter) Fonts() ([]string, error) { return font.Installed(), c.fonts
 // Holds reports whether a file of this name is a document.
 func (*Converter) Holds(name string) bool { return !formatOf(name).plainText }
 
-// Decodes reports whether a file of this name is shown as Markdown, though it is written and edited as text. A mail is.
-func (*Converter) Decodes(name string) bool {
+func (operations) Decodes(name string) bool {
 	f := formatOf(name)
 	return f.plainText && f.read != nil
 }

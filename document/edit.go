@@ -10,53 +10,51 @@ import (
 	"github.com/kidglove/kidglove/document/internal/ooxml"
 	"github.com/kidglove/kidglove/document/internal/pptx"
 	"github.com/kidglove/kidglove/document/internal/pptx/deckedit"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/text"
-	"github.com/kidglove/kidglove/tool/files"
 )
 
 // Edit replaces text in a document, keeps its formatting, and returns its new bytes and
-// the number of replacements. [Converter.Revise] also says what the user should know.
+// the number of replacements.
 func (c *Converter) Edit(ctx context.Context, name string, data []byte, edit kidglove.Edit) ([]byte, int, error) {
-	edited, err := c.Revise(ctx, files.DocumentEdit{Name: name, Data: data, Edit: edit})
+	edited, err := operations{c}.Revise(ctx, docops.Edit{Name: name, Data: data, Edit: edit})
 	return edited.Data, edited.Replacements, err
 }
 
-// Revise changes a document as the edit changes its Markdown. In a Word file the
-// edit can be a tracked change, and can have a comment.
-func (c *Converter) Revise(ctx context.Context, e files.DocumentEdit) (edited files.EditedDocument, err error) {
+func (c operations) Revise(ctx context.Context, e docops.Edit) (edited docops.Edited, err error) {
 	defer reportPanic(&err)
 	f := formatOfFile(e.Name, e.Data)
 	switch {
 	case f.revise != nil:
-		return f.revise(ctx, c, e)
+		return f.revise(ctx, c.Converter, e)
 	case f.edit == nil:
 		return edited, f.refusal(e.Name,
 			"a %s file cannot be edited; read it, and write the changed text to a .pdf, .docx or .xlsx")
 	case e.Track || e.Comment != "":
 		return edited, f.refusal(e.Name, "track and comment are for .docx files; leave them out for a %s file")
 	}
-	return f.edit(ctx, c, e.Data, textEdit(e.Edit))
+	return f.edit(ctx, c.Converter, e.Data, textEdit(e.Edit))
 }
 
 func textEdit(e kidglove.Edit) text.Edit { return text.Edit{Old: e.Old, New: e.New, All: e.All} }
 
-func reviseDocx(ctx context.Context, c *Converter, e files.DocumentEdit) (files.EditedDocument, error) {
+func reviseDocx(ctx context.Context, c *Converter, e docops.Edit) (docops.Edited, error) {
 	p, err := ooxml.Open(e.Data, c.options.UnpackedBytes)
 	if err != nil {
-		return files.EditedDocument{}, err
+		return docops.Edited{}, err
 	}
 	result, err := docxtext.Revise(ctx, p, docxtext.Request{
 		Edit: textEdit(e.Edit), Track: e.Track, Comment: e.Comment, Author: c.options.Author, Time: time.Now(),
 	})
 	if err != nil {
-		return files.EditedDocument{}, err
+		return docops.Edited{}, err
 	}
-	edited := files.EditedDocument{Data: result.Data, Replacements: result.Count, Notes: result.Notes}
+	edited := docops.Edited{Data: result.Data, Replacements: result.Count, Notes: result.Notes}
 	err = c.noteStaleCharts(ctx, readOOXML(docxtext.Read), p, &edited)
 	return edited, err
 }
 
-func editDeck(ctx context.Context, c *Converter, data []byte, e text.Edit) (edited files.EditedDocument, err error) {
+func editDeck(ctx context.Context, c *Converter, data []byte, e text.Edit) (edited docops.Edited, err error) {
 	p, err := ooxml.Open(data, c.options.UnpackedBytes)
 	if err != nil {
 		return edited, err

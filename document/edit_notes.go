@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/kidglove/kidglove/document/internal/ooxml"
-	"github.com/kidglove/kidglove/tool/files"
+	"github.com/kidglove/kidglove/internal/docops"
 )
 
 // readings returns the Markdown of a file before and after an edit.
@@ -23,7 +23,7 @@ func (c *Converter) readings(ctx context.Context, read readFunc, old, edited []b
 
 // noteStaleCharts adds a note if the edit changed a table that a chart seems to be made from.
 // A chart in a Word file or a deck has its own copy of the data, and nothing ties it to the table.
-func (c *Converter) noteStaleCharts(ctx context.Context, read readFunc, old *ooxml.Package, e *files.EditedDocument) error {
+func (c *Converter) noteStaleCharts(ctx context.Context, read readFunc, old *ooxml.Package, e *docops.Edited) error {
 	types, err := old.Read("[Content_Types].xml")
 	if err == nil && !bytes.Contains(types, []byte("chart")) {
 		return nil
@@ -87,7 +87,7 @@ func seriesLabels(table string) (labels []string) {
 
 // noteLiteralSigns adds a note if marks of scripts in the new text became characters.
 func (c *Converter) noteLiteralSigns(
-	ctx context.Context, read readFunc, old *ooxml.Package, newText string, e *files.EditedDocument,
+	ctx context.Context, read readFunc, old *ooxml.Package, newText string, e *docops.Edited,
 ) error {
 	if !strings.ContainsAny(newText, "^~") {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/document"
 	"github.com/kidglove/kidglove/internal/dev/office"
-	"github.com/kidglove/kidglove/tool/files"
+	"github.com/kidglove/kidglove/internal/docops"
 )
 
 // A line is a paragraph of a style, or a row whose text is its two cells with " | " between them.
@@ -203,7 +203,7 @@ func TestRandomEditsOfWordFiles(t *testing.T) {
 			continue
 		}
 		name, edit := fmt.Sprint(n, ".docx"), random.editBetween(c.Before.markdown(), c.After.markdown())
-		result, err := converter.Revise(t.Context(), files.DocumentEdit{Name: name, Data: made[i], Edit: edit, Track: c.Track})
+		result, err := docops.Of(converter).Revise(t.Context(), docops.Edit{Name: name, Data: made[i], Edit: edit, Track: c.Track})
 		if err != nil {
 			t.Fatalf("%q to %q: %v", edit.Old, edit.New, err)
 		}

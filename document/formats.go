@@ -24,6 +24,7 @@ import (
 	"github.com/kidglove/kidglove/document/internal/xls"
 	"github.com/kidglove/kidglove/document/internal/xlsx"
 	"github.com/kidglove/kidglove/document/internal/xlsx/xlsxtext"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/table"
 	"github.com/kidglove/kidglove/internal/text"
@@ -239,14 +240,14 @@ type format struct {
 
 type (
 	readFunc     func(ctx context.Context, c *Converter, data []byte, w io.Writer) error
-	pagesFunc    func(ctx context.Context, c *Converter, r files.DocumentRead, w io.Writer) error
-	drawFunc     func(ctx context.Context, c *Converter, r files.DocumentRead, d pdftext.Drawing) error
-	notesFunc    func(ctx context.Context, c *Converter, r files.DocumentRead) ([]string, error)
+	pagesFunc    func(ctx context.Context, c *Converter, r docops.View, w io.Writer) error
+	drawFunc     func(ctx context.Context, c *Converter, r docops.View, d pdftext.Drawing) error
+	notesFunc    func(ctx context.Context, c *Converter, r docops.View) ([]string, error)
 	workbookFunc func(ctx context.Context, c *Converter, data []byte) (table.Workbook, error)
 	writeFunc    func(ctx context.Context, c *Converter, w files.DocumentWrite) (data []byte, notes []string, err error)
 	renderFunc   func(ctx context.Context, c *Converter, s source) (data []byte, notes []string, err error)
-	reviseFunc   func(ctx context.Context, c *Converter, e files.DocumentEdit) (files.EditedDocument, error)
-	editFunc     func(ctx context.Context, c *Converter, data []byte, e text.Edit) (files.EditedDocument, error)
+	reviseFunc   func(ctx context.Context, c *Converter, e docops.Edit) (docops.Edited, error)
+	editFunc     func(ctx context.Context, c *Converter, data []byte, e text.Edit) (docops.Edited, error)
 )
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
@@ -318,7 +319,7 @@ func openXlsx(_ context.Context, c *Converter, data []byte) (table.Workbook, err
 	return xlsxtext.Open(p)
 }
 
-func editXlsx(ctx context.Context, c *Converter, data []byte, e text.Edit) (edited files.EditedDocument, err error) {
+func editXlsx(ctx context.Context, c *Converter, data []byte, e text.Edit) (edited docops.Edited, err error) {
 	p, err := ooxml.Open(data, c.options.UnpackedBytes)
 	if err != nil {
 		return edited, err

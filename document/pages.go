@@ -10,13 +10,11 @@ import (
 	"github.com/kidglove/kidglove/document/internal/pdf/pdftext"
 	"github.com/kidglove/kidglove/document/internal/picture"
 	"github.com/kidglove/kidglove/document/internal/pptx"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
-	"github.com/kidglove/kidglove/tool/files"
 )
 
-// JoinPDFs returns one PDF of the Pages of each source, as they are and in order, and sentences
-// on what did not come along, such as bookmarks. One source with Pages cuts a file.
-func (c *Converter) JoinPDFs(ctx context.Context, sources []files.DocumentRead) (data []byte, notes []string, err error) {
+func (c operations) JoinPDFs(ctx context.Context, sources []docops.View) (data []byte, notes []string, err error) {
 	defer reportPanic(&err)
 	parts := make([]pdftext.Source, len(sources))
 	for i, source := range sources {
@@ -25,9 +23,8 @@ func (c *Converter) JoinPDFs(ctx context.Context, sources []files.DocumentRead) 
 	return c.pdf.Join(ctx, parts)
 }
 
-// PagesAsPNG passes each of a PDF's Pages to use, with its number, at 150 pixels to the inch.
-func (c *Converter) PagesAsPNG(
-	ctx context.Context, r files.DocumentRead, use func(page int, png []byte) error,
+func (c operations) PagesAsPNG(
+	ctx context.Context, r docops.View, use func(page int, png []byte) error,
 ) (err error) {
 	defer reportPanic(&err)
 	const maxSide = 4000 // which a page of A2 stays under
@@ -38,13 +35,11 @@ func (c *Converter) PagesAsPNG(
 		}
 		return use(page, png)
 	}
-	return fault.At("read", r.Name, drawPDF(ctx, c, r, pdftext.Drawing{MaxSide: maxSide, Use: encode}))
+	return fault.At("read", r.Name, drawPDF(ctx, c.Converter, r, pdftext.Drawing{MaxSide: maxSide, Use: encode}))
 }
 
-// PicturesAsPDF returns a PDF with a page for each picture. The page has the picture's shape, and
-// is as large as fits on A4. No pixel is lost, and a photo stands as the camera saw it.
-func (*Converter) PicturesAsPDF(
-	ctx context.Context, pictures []files.DocumentRead,
+func (operations) PicturesAsPDF(
+	ctx context.Context, pictures []docops.View,
 ) (data []byte, notes []string, err error) {
 	defer reportPanic(&err)
 	const (
@@ -75,15 +70,15 @@ func (*Converter) PicturesAsPDF(
 	return data, notes, err
 }
 
-func readPDFPages(ctx context.Context, c *Converter, r files.DocumentRead, w io.Writer) error {
+func readPDFPages(ctx context.Context, c *Converter, r docops.View, w io.Writer) error {
 	return c.pdf.ReadPages(ctx, r.Data, r.Pages, w)
 }
 
-func drawPDF(ctx context.Context, c *Converter, r files.DocumentRead, d pdftext.Drawing) error {
+func drawPDF(ctx context.Context, c *Converter, r docops.View, d pdftext.Drawing) error {
 	return c.pdf.Draw(ctx, r.Data, r.Pages, d)
 }
 
-func readSlides(ctx context.Context, c *Converter, r files.DocumentRead, w io.Writer) error {
+func readSlides(ctx context.Context, c *Converter, r docops.View, w io.Writer) error {
 	p, err := ooxml.Open(r.Data, c.options.UnpackedBytes)
 	if err != nil {
 		return err

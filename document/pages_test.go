@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/kidglove/kidglove/document/internal/picture"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/tool/files"
 )
 
@@ -42,33 +43,33 @@ func judge(t *testing.T, pdf []byte, command string) []byte {
 	return out
 }
 
-func madeOf(t *testing.T, name, content string) files.DocumentRead {
+func madeOf(t *testing.T, name, content string) docops.View {
 	t.Helper()
 	data, _, err := pagesConverter().Write(t.Context(), files.DocumentWrite{Name: name, Content: content})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return files.DocumentRead{Name: name, Data: data}
+	return docops.View{Name: name, Data: data}
 }
 
 func TestJoinAndCut(t *testing.T) {
 	c := pagesConverter()
-	sources := []files.DocumentRead{madeOf(t, "a.pdf", "# 甲"), madeOf(t, "b.pdf", "乙"), madeOf(t, "c.pdf", "丙")}
-	all, notes, err := c.JoinPDFs(t.Context(), sources)
+	sources := []docops.View{madeOf(t, "a.pdf", "# 甲"), madeOf(t, "b.pdf", "乙"), madeOf(t, "c.pdf", "丙")}
+	all, notes, err := docops.Of(c).JoinPDFs(t.Context(), sources)
 	if err != nil || len(notes) != 1 || !strings.Contains(notes[0], "a.pdf were taken, without its bookmarks") {
 		t.Fatal(notes, err)
 	}
-	choice := files.DocumentRead{Name: "all.pdf", Data: all, Pages: "3,1"}
+	choice := docops.View{Name: "all.pdf", Data: all, Pages: "3,1"}
 	var text strings.Builder
-	err = c.ReadView(t.Context(), choice, &text)
+	err = docops.Of(c).ReadView(t.Context(), choice, &text)
 	if got := text.String(); err != nil || !strings.HasPrefix(got, "<!-- page 3 of 3 -->\n丙") || strings.Contains(got, "乙") {
 		t.Errorf("got %q, %v", got, err)
 	}
-	_, _, err = c.JoinPDFs(t.Context(), append(sources, files.DocumentRead{Name: "bad.pdf", Data: all[:40]}))
+	_, _, err = docops.Of(c).JoinPDFs(t.Context(), append(sources, docops.View{Name: "bad.pdf", Data: all[:40]}))
 	if err == nil || !strings.Contains(err.Error(), "bad.pdf") || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("a damaged source gives %v", err)
 	}
-	cut, _, err := c.JoinPDFs(t.Context(), []files.DocumentRead{choice})
+	cut, _, err := docops.Of(c).JoinPDFs(t.Context(), []docops.View{choice})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +83,7 @@ func TestChosenSlides(t *testing.T) {
 	deck := madeOf(t, "a.pptx", "# One\n\n## Two\n\n## Three\n")
 	deck.Pages = "2"
 	var text strings.Builder
-	err := pagesConverter().ReadView(t.Context(), deck, &text)
+	err := docops.Of(pagesConverter()).ReadView(t.Context(), deck, &text)
 	got := text.String()
 	if err != nil || !strings.HasPrefix(got, "<!-- slide 2 of 3 -->") || strings.Count(got, "<!-- slide") != 1 ||
 		!strings.Contains(got, "Two") {
@@ -129,12 +130,12 @@ func TestPhotosStandUpright(t *testing.T) {
 	wants := []string{"wide NW", "wide NE", "wide SE", "wide SW", "tall NW", "tall NE", "tall SE", "tall SW"}
 	for i, want := range wants {
 		data := photo(t, byte(i+1))
-		pdf, _, err := pagesConverter().PicturesAsPDF(t.Context(), []files.DocumentRead{{Name: "a.jpg", Data: data}})
+		pdf, _, err := docops.Of(pagesConverter()).PicturesAsPDF(t.Context(), []docops.View{{Name: "a.jpg", Data: data}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		seen := map[string][]byte{"poppler": judge(t, pdf, "pdftoppm -png -r 10 FILE")}
-		err = pagesConverter().PagesAsPNG(t.Context(), files.DocumentRead{Data: pdf}, func(_ int, png []byte) error {
+		err = docops.Of(pagesConverter()).PagesAsPNG(t.Context(), docops.View{Data: pdf}, func(_ int, png []byte) error {
 			seen["page"] = png
 			return nil
 		})
@@ -168,13 +169,13 @@ trailer <</Root 1 0 R>>
 
 func TestASealShowsBeforeAndAfterAJoin(t *testing.T) {
 	c := pagesConverter()
-	signed := files.DocumentRead{Name: "a.pdf", Data: []byte(sealedPage)}
-	joined, notes, err := c.JoinPDFs(t.Context(), []files.DocumentRead{signed})
+	signed := docops.View{Name: "a.pdf", Data: []byte(sealedPage)}
+	joined, notes, err := docops.Of(c).JoinPDFs(t.Context(), []docops.View{signed})
 	if said := fmt.Sprint(notes); err != nil || !strings.Contains(said, "its form") || !strings.Contains(said, "signatures") {
 		t.Fatal(notes, err)
 	}
 	for name, data := range map[string][]byte{"before": signed.Data, "after": joined} {
-		p, err := c.DrawPages(t.Context(), files.DocumentRead{Name: "a.pdf", Data: data}, 1<<20)
+		p, err := docops.Of(c).DrawPages(t.Context(), docops.View{Name: "a.pdf", Data: data}, 1<<20)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,9 +9,9 @@ import (
 	"github.com/kidglove/kidglove/document/internal/pagelist"
 	"github.com/kidglove/kidglove/document/internal/pdf/pdftext"
 	"github.com/kidglove/kidglove/document/internal/picture"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/tool"
-	"github.com/kidglove/kidglove/tool/files"
 )
 
 const (
@@ -19,8 +19,7 @@ const (
 	maxShownPages = 4    // in one result, whose bytes they share
 )
 
-// DrawPages returns images of the first few of a PDF's chosen pages, in at most maxBytes together.
-func (c *Converter) DrawPages(ctx context.Context, r files.DocumentRead, maxBytes int) (p files.Pictures, err error) {
+func (c operations) DrawPages(ctx context.Context, r docops.View, maxBytes int) (p docops.Pictures, err error) {
 	defer reportPanic(&err)
 	f := formatOfFile(r.Name, r.Data)
 	if f.draw == nil {
@@ -39,7 +38,7 @@ func (c *Converter) DrawPages(ctx context.Context, r files.DocumentRead, maxByte
 		drawn = append(drawn, pixels)
 		return nil
 	}
-	if err := f.draw(ctx, c, r, pdftext.Drawing{MaxSide: maxShownSide, Choose: choose, Use: use}); err != nil {
+	if err := f.draw(ctx, c.Converter, r, pdftext.Drawing{MaxSide: maxShownSide, Choose: choose, Use: use}); err != nil {
 		return p, err
 	}
 	fitted, err := picture.FitAll(drawn, maxBytes)
@@ -57,8 +56,7 @@ func (c *Converter) DrawPages(ctx context.Context, r files.DocumentRead, maxByte
 	return p, err
 }
 
-// FitImage returns a PNG, JPEG, GIF or WebP file upright, under 2,000 pixels a side and in at most maxBytes.
-func (*Converter) FitImage(data []byte, maxBytes int) (p files.Pictures, err error) {
+func (operations) FitImage(data []byte, maxBytes int) (p docops.Pictures, err error) {
 	defer reportPanic(&err)
 	fitted, was, err := picture.FitFile(data, maxShownSide, maxBytes)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kidglove/kidglove/backend/memory"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/tool"
 	"github.com/kidglove/kidglove/tool/files"
 )
@@ -49,11 +50,11 @@ func readFile(t *testing.T, name string, data []byte, arguments string) (tool.Re
 }
 
 func TestAScanIsSeenAsPictures(t *testing.T) {
-	var sheets []files.DocumentRead
+	var sheets []docops.View
 	for seed := range byte(5) {
-		sheets = append(sheets, files.DocumentRead{Data: noise(t, seed, 150, 200)})
+		sheets = append(sheets, docops.View{Data: noise(t, seed, 150, 200)})
 	}
-	scan, _, err := pagesConverter().PicturesAsPDF(t.Context(), sheets)
+	scan, _, err := docops.Of(pagesConverter()).PicturesAsPDF(t.Context(), sheets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +65,7 @@ func TestAScanIsSeenAsPictures(t *testing.T) {
 	if err != nil || len(result.Images()) != 4 || !strings.Contains(result.Text, `pages="5"`) {
 		t.Errorf("got %d images, %q, %v", len(result.Images()), result.Text, err)
 	}
-	cut, _, err := pagesConverter().JoinPDFs(t.Context(), []files.DocumentRead{{Data: scan, Pages: "2"}})
+	cut, _, err := docops.Of(pagesConverter()).JoinPDFs(t.Context(), []docops.View{{Data: scan, Pages: "2"}})
 	if got := bytes.Count(cut, []byte("/Subtype/Image")); err != nil || got != 1 {
 		t.Errorf("one page takes %d images along, %v", got, err)
 	}

@@ -28,9 +28,7 @@ func formatOfFile(name string, data []byte) format {
 	return byName
 }
 
-// KindOf returns the extension that a document should have: ".xlsx" for a workbook that is named .doc.
-// If the content does not tell, it is the name's own, in lower case.
-func (*Converter) KindOf(name string, data []byte) string {
+func (operations) KindOf(name string, data []byte) string {
 	f, own := formatOfFile(name, data), extension(name)
 	switch {
 	case slices.Contains(f.extensions, own):

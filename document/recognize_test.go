@@ -11,6 +11,7 @@ import (
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/backend/memory"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/table"
 	"github.com/kidglove/kidglove/tool/files"
@@ -101,7 +102,7 @@ func TestExportsGiveTypedRows(t *testing.T) {
 		"<table><tr><td>00123<td>1,200.50<td>2026/1/5</table>",
 	} {
 		var first []table.Cell
-		_, err := New(nil).Rows(t.Context(), "a.xls", []byte(content), "", func(r table.Row) error {
+		_, err := docops.Of(New(nil)).Rows(t.Context(), "a.xls", []byte(content), "", func(r table.Row) error {
 			first = append(first, r.Cells...)
 			return nil
 		})

@@ -13,46 +13,16 @@ import (
 	"github.com/kidglove/kidglove/document/internal/chart"
 	"github.com/kidglove/kidglove/document/internal/markdown"
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
-	"github.com/kidglove/kidglove/internal/table"
 	"github.com/kidglove/kidglove/tool/files"
 )
 
-// A Source is a file that [Converter.Remake] takes content from.
-type Source struct {
-	Name string
-	// Data is the file, if it is a document, a mail or a web page. Otherwise Text has its decoded text.
-	Data []byte
-	Text string
-	// Image returns an image that a Markdown file names. It may be nil.
-	Image func(name string) ([]byte, error)
-	// Tables, if there are any, stand for the file. The tool convert sets them; other programs cannot name their type.
-	Tables []table.Grid
-}
-
-// A Remake asks for one file with the content of others.
-type Remake struct {
-	Name    string // of the new file; its extension is one of [Converter.Remakes]
-	Sources []Source
-	// Template is the file that gives the result its styles and layout, or nil. TemplateName is its path.
-	Template     []byte
-	TemplateName string
-}
-
-func (r Remake) write() files.DocumentWrite {
+func writeOf(r docops.Remake) files.DocumentWrite {
 	return files.DocumentWrite{Name: r.Name, Template: r.Template, TemplateName: r.TemplateName}
 }
 
-// Remade is the outcome of a [Remake].
-type Remade struct {
-	Data []byte
-	// Pictures are those that a Markdown file names, by their paths from its folder.
-	Pictures map[string][]byte
-	Notes    []string
-}
-
-// Remakes returns the extensions of the files that [Converter.Remake] makes.
-func (*Converter) Remakes() []string {
+func (operations) Remakes() []string {
 	extensions := []string{".md", ".txt"}
 	for _, f := range formats {
 		if f.render != nil {
@@ -62,15 +32,14 @@ func (*Converter) Remakes() []string {
 	return extensions
 }
 
-// Remake joins the content of the sources, and lays it out anew in the format that the name says.
-func (c *Converter) Remake(ctx context.Context, r Remake) (made Remade, err error) {
+func (c operations) Remake(ctx context.Context, r docops.Remake) (made docops.Remade, err error) {
 	defer reportPanic(&err)
 	f, ext := formatOf(r.Name), extension(r.Name)
 	if !slices.Contains(c.Remakes(), ext) {
 		return made, fault.Unsupported.Errorf("a %s file cannot be made; make one of %s",
 			ext, strings.Join(c.Remakes(), ", "))
 	}
-	if err := f.admitTemplate(r.write()); err != nil {
+	if err := f.admitTemplate(writeOf(r)); err != nil {
 		return made, err
 	}
 	contents := make([]content, len(r.Sources))
@@ -102,10 +71,10 @@ func (c *Converter) Remake(ctx context.Context, r Remake) (made Remade, err erro
 }
 
 func (c *Converter) renderContents(
-	ctx context.Context, f format, r Remake, contents []content,
+	ctx context.Context, f format, r docops.Remake, contents []content,
 ) (data []byte, notes []string, err error) {
 	var s source
-	s.template, err = c.openTemplate(r.write())
+	s.template, err = c.openTemplate(writeOf(r))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -183,7 +152,7 @@ func runningText(margin string) (text, rest string) {
 }
 
 // joinText returns the contents as plain text.
-func joinText(contents []content) (made Remade) {
+func joinText(contents []content) (made docops.Remade) {
 	var texts []string
 	for i, content := range contents {
 		text := content.plain
@@ -222,8 +191,8 @@ func joinParagraphs(texts []string) (data []byte) {
 }
 
 // joinMarkdown returns the contents as one Markdown file, with the pictures of documents in a folder beside it.
-func joinMarkdown(name string, contents []content) Remade {
-	made := Remade{Pictures: map[string][]byte{}}
+func joinMarkdown(name string, contents []content) docops.Remade {
+	made := docops.Remade{Pictures: map[string][]byte{}}
 	folder := strings.TrimSuffix(path.Base(name), path.Ext(name)) + "_files"
 	var texts []string
 	for i, content := range contents {

@@ -5,15 +5,16 @@ import (
 	"testing"
 
 	"github.com/kidglove/kidglove/document"
+	"github.com/kidglove/kidglove/internal/docops"
 )
 
 func TestRemadeWordFileKeepsItsMarginsAndLosesOurMarks(t *testing.T) {
 	c := document.New(nil)
 	defer c.Close()
 	for _, from := range []string{"docx", "doc"} {
-		source := document.Source{Name: "a." + from, Data: savedAs(t, "notice.fodt", from)}
+		source := docops.Source{Name: "a." + from, Data: savedAs(t, "notice.fodt", from)}
 		for _, name := range []string{"b.docx", "b.pdf", "b.txt"} {
-			made, err := c.Remake(t.Context(), document.Remake{Name: name, Sources: []document.Source{source}})
+			made, err := docops.Of(c).Remake(t.Context(), docops.Remake{Name: name, Sources: []docops.Source{source}})
 			if err != nil {
 				t.Fatal(from, name, err)
 			}

@@ -9,8 +9,7 @@ import (
 	"github.com/kidglove/kidglove/internal/table"
 )
 
-// HoldsSheets reports whether a file of this name is a workbook whose rows can be read.
-func (*Converter) HoldsSheets(name string) bool { return formatOf(name).workbook != nil }
+func (operations) HoldsSheets(name string) bool { return formatOf(name).workbook != nil }
 
 func (c *Converter) openWorkbook(ctx context.Context, name string, data []byte) (table.Workbook, error) {
 	f := formatOfFile(name, data)
@@ -31,9 +30,7 @@ func (c *Converter) readRange(ctx context.Context, name string, data []byte, whe
 	return xlsxtext.Markdown(ctx, book, where, w)
 }
 
-// Sheets lists the sheets of a workbook. It reads them all to find their sizes.
-// Like Rows and WriteRows it serves the tool query, and has types that other programs cannot name.
-func (c *Converter) Sheets(ctx context.Context, name string, data []byte) (_ []table.Sheet, err error) {
+func (c operations) Sheets(ctx context.Context, name string, data []byte) (_ []table.Sheet, err error) {
 	defer reportPanic(&err)
 	book, err := c.openWorkbook(ctx, name, data)
 	if err != nil {
@@ -43,9 +40,7 @@ func (c *Converter) Sheets(ctx context.Context, name string, data []byte) (_ []t
 	return table.Measure(ctx, book)
 }
 
-// Rows visits the typed rows in a part of a workbook: a sheet, an area such as A3:F90,
-// both as Sheet2!A3:F90, or with "" the first visible sheet.
-func (c *Converter) Rows(
+func (c operations) Rows(
 	ctx context.Context, name string, data []byte, where string, visit table.Visit,
 ) (_ table.Layout, err error) {
 	defer reportPanic(&err)
@@ -57,16 +52,7 @@ func (c *Converter) Rows(
 	return table.ReadArea(ctx, book, where, visit)
 }
 
-// WriteRows returns an .xlsx file of one sheet, whose first row is the header.
-// Each cell keeps its kind, so text never becomes a number or a formula.
-func (c *Converter) WriteRows(
-	ctx context.Context, sheet string, rows [][]table.Cell,
-) (data []byte, notes []string, err error) {
-	return c.WriteSheets(ctx, []table.Grid{{Name: sheet, Rows: rows}})
-}
-
-// WriteSheets is like [Converter.WriteRows] for several sheets.
-func (*Converter) WriteSheets(ctx context.Context, sheets []table.Grid) (data []byte, notes []string, err error) {
+func (operations) WriteSheets(ctx context.Context, sheets []table.Grid) (data []byte, notes []string, err error) {
 	defer reportPanic(&err)
 	data, notes, err = xlsx.RenderRows(ctx, sheets)
 	if err != nil {

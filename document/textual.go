@@ -10,9 +10,9 @@ import (
 	"github.com/kidglove/kidglove/document/internal/html/htmltext"
 	"github.com/kidglove/kidglove/document/internal/mail"
 	"github.com/kidglove/kidglove/document/internal/xlsx/xlsxtext"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/table"
 	"github.com/kidglove/kidglove/internal/text"
-	"github.com/kidglove/kidglove/tool/files"
 )
 
 // The functions here fit the formats that are text to the table: mail, and what programs export
@@ -39,7 +39,7 @@ func named(extensions string, is func(*sample) bool) func(*sample) bool {
 
 func isText(s *sample) bool { return s.head() != "" || len(s.data) == 0 }
 
-func htmlNotes(context.Context, *Converter, files.DocumentRead) ([]string, error) {
+func htmlNotes(context.Context, *Converter, docops.View) ([]string, error) {
 	return []string{"It is a web page, in spite of its name."}, nil
 }
 
@@ -69,7 +69,7 @@ func readMail(ctx context.Context, _ *Converter, data []byte, w io.Writer) error
 	return mail.Read(ctx, data, w)
 }
 
-func mailNotes(context.Context, *Converter, files.DocumentRead) ([]string, error) {
+func mailNotes(context.Context, *Converter, docops.View) ([]string, error) {
 	return []string{"The mail is shown decoded. For its source, which edit_file changes, set encoding=utf-8."}, nil
 }
 

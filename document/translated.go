@@ -10,7 +10,7 @@ import (
 	"github.com/kidglove/kidglove/document/internal/ooxml"
 	"github.com/kidglove/kidglove/document/internal/ppt"
 	"github.com/kidglove/kidglove/document/internal/pptx"
-	"github.com/kidglove/kidglove/tool/files"
+	"github.com/kidglove/kidglove/internal/docops"
 )
 
 // A translation turns a file of another format into a .docx or a .pptx, for their readers.
@@ -26,7 +26,7 @@ func (t translation) read(read func(context.Context, *ooxml.Package, io.Writer) 
 	}
 }
 
-func (t translation) notes(ctx context.Context, c *Converter, r files.DocumentRead) ([]string, error) {
+func (t translation) notes(ctx context.Context, c *Converter, r docops.View) ([]string, error) {
 	p, err := t(ctx, c, r.Data)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (t translation) notes(ctx context.Context, c *Converter, r files.DocumentRe
 	return trackedNotes(ctx, p, r.Revisions, "")
 }
 
-func (t translation) slides(ctx context.Context, c *Converter, r files.DocumentRead, w io.Writer) error {
+func (t translation) slides(ctx context.Context, c *Converter, r docops.View, w io.Writer) error {
 	p, err := t(ctx, c, r.Data)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/kidglove/kidglove/document"
 	"github.com/kidglove/kidglove/document/internal/ooxml"
 	"github.com/kidglove/kidglove/internal/dev/office"
+	"github.com/kidglove/kidglove/internal/docops"
 )
 
 func TestAnOldWordFilesPicturesComeAlong(t *testing.T) {
@@ -33,8 +34,8 @@ func TestAnOldWordFilesPicturesComeAlong(t *testing.T) {
 		`</office:text></office:body></office:document>`
 	data := office.Convert(t, "doc", map[string][]byte{"a.fodt": []byte(source)})["a.fodt"]
 
-	sources := []document.Source{{Name: "a.doc", Data: data}}
-	made, err := document.New(nil).Remake(t.Context(), document.Remake{Name: "a.md", Sources: sources})
+	sources := []docops.Source{{Name: "a.doc", Data: data}}
+	made, err := docops.Of(document.New(nil)).Remake(t.Context(), docops.Remake{Name: "a.md", Sources: sources})
 	if err != nil || strings.Contains(strings.Join(made.Notes, ""), "Left out") {
 		t.Fatal(made.Notes, err)
 	}
@@ -62,8 +63,8 @@ func TestALinkedPictureInAGroupIsNotLostUnsaid(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sources := []document.Source{{Name: "a.docx", Data: data}}
-	made, err := document.New(nil).Remake(t.Context(), document.Remake{Name: "a.md", Sources: sources})
+	sources := []docops.Source{{Name: "a.docx", Data: data}}
+	made, err := docops.Of(document.New(nil)).Remake(t.Context(), docops.Remake{Name: "a.md", Sources: sources})
 	if len(made.Pictures) != 1 || !strings.Contains(strings.Join(made.Notes, ""), "Left out: pictures") {
 		t.Errorf("got %d pictures and the notes %q, %v", len(made.Pictures), made.Notes, err)
 	}

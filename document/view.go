@@ -6,12 +6,11 @@ import (
 
 	"github.com/kidglove/kidglove/document/internal/docx/docxtext"
 	"github.com/kidglove/kidglove/document/internal/ooxml"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
-	"github.com/kidglove/kidglove/tool/files"
 )
 
-// ReadView is like [Converter.Read], with the choices that read_file offers.
-func (c *Converter) ReadView(ctx context.Context, r files.DocumentRead, w io.Writer) (err error) {
+func (c operations) ReadView(ctx context.Context, r docops.View, w io.Writer) (err error) {
 	defer reportPanic(&err)
 	switch f := formatOfFile(r.Name, r.Data); {
 	case r.Range != "" && f.workbook == nil && f.read != nil:
@@ -21,19 +20,18 @@ func (c *Converter) ReadView(ctx context.Context, r files.DocumentRead, w io.Wri
 	case r.Pages != "" && f.pages == nil:
 		return fault.Invalid.Errorf("pages is for PDFs and decks; use offset and limit for lines")
 	case r.Pages != "":
-		return f.pages(ctx, c, r, w)
+		return f.pages(ctx, c.Converter, r, w)
 	case r.Revisions && f.revisions != nil:
-		return f.revisions(ctx, c, r.Data, w)
+		return f.revisions(ctx, c.Converter, r.Data, w)
 	}
 	return c.Read(ctx, r.Name, r.Data, w)
 }
 
-// Notes returns sentences on what the user should know about a reading, such as that the file has tracked changes.
-func (c *Converter) Notes(ctx context.Context, r files.DocumentRead) (notes []string, err error) {
+func (c operations) Notes(ctx context.Context, r docops.View) (notes []string, err error) {
 	defer reportPanic(&err)
 	f := formatOfFile(r.Name, r.Data)
 	if f.notes != nil {
-		notes, err = f.notes(ctx, c, r)
+		notes, err = f.notes(ctx, c.Converter, r)
 	}
 	if r.Revisions && f.revisions == nil {
 		notes = append(notes, "Tracked changes are shown only for Word files.")
@@ -41,7 +39,7 @@ func (c *Converter) Notes(ctx context.Context, r files.DocumentRead) (notes []st
 	return notes, err
 }
 
-func docxNotes(ctx context.Context, c *Converter, r files.DocumentRead) ([]string, error) {
+func docxNotes(ctx context.Context, c *Converter, r docops.View) ([]string, error) {
 	p, err := ooxml.Open(r.Data, c.options.UnpackedBytes)
 	if err != nil {
 		return nil, err

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/kidglove/kidglove"
-	"github.com/kidglove/kidglove/document"
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
@@ -35,7 +35,7 @@ func (c *call) unpack(ctx context.Context, j job) error {
 		return err
 	}
 	made := map[string]bool{}
-	place := func(entry document.Packed) error { return c.place(ctx, entry, folder.Path, made) }
+	place := func(entry docops.Packed) error { return c.place(ctx, entry, folder.Path, made) }
 	for _, s := range j.sources {
 		data, err := c.read(ctx, s.Info)
 		if err != nil {
@@ -55,7 +55,7 @@ func (c *call) unpack(ctx context.Context, j job) error {
 }
 
 // place stages one entry, and adds a file's resolved path to made.
-func (c *call) place(ctx context.Context, entry document.Packed, folder string, made map[string]bool) (err error) {
+func (c *call) place(ctx context.Context, entry docops.Packed, folder string, made map[string]bool) (err error) {
 	name := folder + "/" + entry.Name
 	if entry.Mode.IsDir() {
 		err = c.tx.Mkdir(ctx, name)
@@ -89,7 +89,7 @@ func (c *call) place(ctx context.Context, entry document.Packed, folder string, 
 // A packing is a zip that is being filled.
 type packing struct {
 	*call
-	add   func(document.Packed) error
+	add   func(docops.Packed) error
 	top   string          // the folder that the names in the zip start from
 	done  map[string]bool // paths that are in the zip, and the zip itself
 	files int
@@ -117,7 +117,7 @@ func (c *call) pack(ctx context.Context, j job) error {
 		}
 		p.done[old.Path] = true
 	}
-	data, err := c.documents.Pack(c.tx.Limits().FileBytes, func(add func(document.Packed) error) error {
+	data, err := c.documents.Pack(c.tx.Limits().FileBytes, func(add func(docops.Packed) error) error {
 		p.add = add
 		for _, s := range j.sources {
 			if err := p.addSource(ctx, s); err != nil {
@@ -174,7 +174,7 @@ func (p *packing) addPath(ctx context.Context, name string) error {
 		return nil
 	}
 	info, err := p.tx.Lstat(ctx, name)
-	entry := document.Packed{Name: strings.TrimPrefix(name, p.top+"/"), Mode: info.Mode.Perm(), Modified: info.ModTime}
+	entry := docops.Packed{Name: strings.TrimPrefix(name, p.top+"/"), Mode: info.Mode.Perm(), Modified: info.ModTime}
 	switch {
 	case errors.Is(err, fault.Denied):
 		p.hidden = append(p.hidden, name)

@@ -19,6 +19,7 @@ import (
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/document"
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/text"
 	"github.com/kidglove/kidglove/tool"
@@ -58,7 +59,7 @@ func Tool(files kidglove.Files, options *Options) *tool.Tool {
 type call struct {
 	arguments
 	tx        *kidglove.Tx
-	documents *document.Converter
+	documents docops.Converter
 	encoding  text.Encoding // "" if none was asked for
 
 	written []string // resolved paths, in order
@@ -71,11 +72,12 @@ func (cv *converter) convert(ctx context.Context, in arguments) (result, error) 
 	if err != nil {
 		return result{}, err
 	}
-	c := &call{arguments: in, documents: cv.options.Documents, encoding: encoding}
-	if c.documents == nil {
-		c.documents = document.New(nil)
-		defer c.documents.Close()
+	documents := cv.options.Documents
+	if documents == nil {
+		documents = document.New(nil)
+		defer documents.Close()
 	}
+	c := &call{arguments: in, documents: docops.Of(documents), encoding: encoding}
 	defer c.reportProgress(tool.CallerOf(ctx).Progress)()
 
 	var jobs []job

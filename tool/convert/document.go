@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/kidglove/kidglove"
-	"github.com/kidglove/kidglove/document"
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
@@ -24,7 +24,7 @@ func (c *call) makeDocument(ctx context.Context, j job) (err error) {
 	if err := c.admit(ctx, j.destination); err != nil {
 		return err
 	}
-	r := document.Remake{Name: j.destination, TemplateName: c.Template}
+	r := docops.Remake{Name: j.destination, TemplateName: c.Template}
 	if c.Template != "" {
 		r.Template, err = c.template(ctx)
 		if err != nil {
@@ -58,8 +58,8 @@ func (c *call) makeDocument(ctx context.Context, j job) (err error) {
 	return nil
 }
 
-func (c *call) content(ctx context.Context, s source) (document.Source, error) {
-	content := document.Source{Name: s.Path}
+func (c *call) content(ctx context.Context, s source) (docops.Source, error) {
+	content := docops.Source{Name: s.Path}
 	content.Image = func(name string) ([]byte, error) { return c.image(ctx, path.Dir(s.Path), name) }
 	data, err := c.read(ctx, s.Info)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
-	"github.com/kidglove/kidglove/tool/files"
 )
 
 // maxJoinedBytes bounds the sources of one PDF, which are all in memory at once.
@@ -52,7 +52,7 @@ func (c *call) joinPages(ctx context.Context, j job) error {
 	return c.write(ctx, j.destination, data)
 }
 
-func (c *call) readParts(ctx context.Context, sources []source) ([]files.DocumentRead, error) {
+func (c *call) readParts(ctx context.Context, sources []source) ([]docops.View, error) {
 	var size int64
 	for _, s := range sources {
 		size += s.Size
@@ -60,13 +60,13 @@ func (c *call) readParts(ctx context.Context, sources []source) ([]files.Documen
 	if size > maxJoinedBytes {
 		return nil, fault.TooLarge.Errorf("the sources have more than %d MiB together; join fewer", maxJoinedBytes>>20)
 	}
-	parts := make([]files.DocumentRead, len(sources))
+	parts := make([]docops.View, len(sources))
 	for i, s := range sources {
 		data, err := c.read(ctx, s.Info)
 		if err != nil {
 			return nil, err
 		}
-		parts[i] = files.DocumentRead{Name: s.Path, Data: data}
+		parts[i] = docops.View{Name: s.Path, Data: data}
 		if isPDF(s) {
 			parts[i].Pages = c.Pages
 		}
@@ -75,7 +75,7 @@ func (c *call) readParts(ctx context.Context, sources []source) ([]files.Documen
 }
 
 // makePDFsOfParts replaces each picture among parts by a PDF of one page.
-func (c *call) makePDFsOfParts(ctx context.Context, sources []source, parts []files.DocumentRead) error {
+func (c *call) makePDFsOfParts(ctx context.Context, sources []source, parts []docops.View) error {
 	for i, s := range sources {
 		if !isPicture(s) {
 			continue

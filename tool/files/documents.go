@@ -15,6 +15,9 @@ import (
 // Documents convert between Markdown and files such as PDFs and workbooks. Package
 // document implements them, and has the table of formats. This package asks through
 // the interface, so that a program that passes none links none of that code.
+//
+// Ranges and pages in a read, images of pages, tracked changes, templates and inserted rows
+// need a document.Converter, or a type that embeds one.
 type Documents interface {
 	// Holds reports whether a file of this name is a document.
 	Holds(name string) bool
@@ -49,8 +52,7 @@ func (ts *toolset) isDocument(name string) bool {
 
 // isShownConverted is also true of a file that is text to a write or an edit, but is read as Markdown, such as a mail.
 func (ts *toolset) isShownConverted(name string) bool {
-	documents, ok := ts.options.Documents.(interface{ Decodes(name string) bool })
-	return ts.isDocument(name) || ok && documents.Decodes(name)
+	return ts.isDocument(name) || ts.ops != nil && ts.ops.Decodes(name)
 }
 
 // unconvertedNote warns of a move or a copy that looks like an attempt to convert a file.
@@ -108,6 +110,8 @@ func (ts *toolset) stageWrite(
 	case ts.options.Documents == nil && (in.Render || in.Range != "" || in.Template != ""):
 		return kidglove.Written{}, nil, fault.Unsupported.Errorf(
 			"these tools were made without documents; leave out render, range and template")
+	case ts.ops == nil && (in.Insert || in.Template != ""): // Documents that do not know these would ignore them.
+		return kidglove.Written{}, nil, fault.Unsupported.Errorf("these tools take neither insert nor template")
 	case in.Template != "" && !ts.isDocument(w.Name):
 		return kidglove.Written{}, nil, fault.Invalid.Errorf("template is for .docx and .pptx files; leave it out")
 	case in.Insert && in.Range == "":

@@ -5,30 +5,10 @@ import (
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/diff"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/text"
 )
-
-// A DocumentEdit is a call of edit_file on a document.
-type DocumentEdit struct {
-	Name    string // the file's path, whose extension gives the format
-	Data    []byte
-	Edit    kidglove.Edit
-	Track   bool   // records the edit as a tracked change
-	Comment string // is attached to the matched text
-}
-
-// An EditedDocument is the outcome of a [DocumentEdit].
-type EditedDocument struct {
-	Data         []byte
-	Replacements int
-	Notes        []string // sentences on what the user should know
-}
-
-// A reviser is what [Documents] may be besides, as package document is.
-type reviser interface {
-	Revise(ctx context.Context, e DocumentEdit) (EditedDocument, error)
-}
 
 func errNotTrackable() error {
 	return fault.Unsupported.Errorf("track and comment are for .docx files; leave them out")
@@ -53,7 +33,7 @@ func (ts *toolset) stageEdit(
 	if err != nil {
 		return edited, nil, err
 	}
-	after, err := ts.revise(ctx, DocumentEdit{Name: old.Path, Data: before, Edit: edit, Track: in.Track, Comment: in.Comment})
+	after, err := ts.revise(ctx, docops.Edit{Name: old.Path, Data: before, Edit: edit, Track: in.Track, Comment: in.Comment})
 	if err != nil {
 		return edited, nil, fault.At("edit", in.Path, err)
 	}
@@ -66,13 +46,15 @@ func (ts *toolset) stageEdit(
 	return edited, after.Notes, tx.WriteFile(ctx, in.Path, after.Data)
 }
 
-func (ts *toolset) revise(ctx context.Context, e DocumentEdit) (edited EditedDocument, err error) {
-	if r, ok := ts.options.Documents.(reviser); ok {
-		return r.Revise(ctx, e)
-	}
-	if e.Track || e.Comment != "" {
+func (ts *toolset) revise(ctx context.Context, e docops.Edit) (edited docops.Edited, err error) {
+	tracked := e.Track || e.Comment != ""
+	switch {
+	case ts.ops == nil && tracked:
 		return edited, errNotTrackable()
+	case ts.ops != nil && (tracked || ts.ops.Is(ts.options.Documents)):
+		return ts.ops.Revise(ctx, e)
 	}
+	// A program may embed a converter and replace its Edit.
 	edited.Data, edited.Replacements, err = ts.options.Documents.Edit(ctx, e.Name, e.Data, e.Edit)
 	return edited, err
 }

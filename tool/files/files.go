@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/kidglove/kidglove"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/tool"
 )
 
@@ -62,6 +63,7 @@ func (o *Options) orDefaults() Options {
 type toolset struct {
 	ws          kidglove.Files
 	options     Options
+	ops         docops.Converter // nil unless the documents are those of package document
 	seen        seen
 	conversions conversions
 	writing     chan struct{} // a mutex whose wait can be cancelled
@@ -75,6 +77,7 @@ type toolset struct {
 // not erase what someone else saved since. Give each agent a set of its own.
 func Tools(ws kidglove.Files, options *Options) tool.Set {
 	ts := &toolset{ws: ws, options: options.orDefaults(), writing: make(chan struct{}, 1)}
+	ts.ops = docops.Of(ts.options.Documents)
 	reading, writing := readHelp, writeHelp
 	if ts.options.Documents != nil {
 		reading, writing = reading+readDocumentsHelp, writing+writeDocumentsHelp

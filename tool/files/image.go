@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kidglove/kidglove"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/tool"
 )
@@ -17,27 +18,9 @@ import (
 // the result's text, that stays under the 1 MB that some clients take.
 const fitBytes = 720_000
 
-// Pictures are an image file or some pages of a document, made fit for a model.
-type Pictures struct {
-	Images    []tool.Image
-	Pages     []int    // the page that each image shows, counted from 1
-	NextPages string   // the list of the pages that were asked for and did not fit
-	Notes     []string // sentences on what is shown, and on any scaling
-}
-
-// painter is what [Documents] may implement besides, as package document does.
-type painter interface {
-	viewer
-	// DrawPages returns the first few of the chosen pages, in at most maxBytes together.
-	DrawPages(ctx context.Context, r DocumentRead, maxBytes int) (Pictures, error)
-	// FitImage returns an image file in at most maxBytes.
-	FitImage(data []byte, maxBytes int) (Pictures, error)
-}
-
 // admitPages refuses a list of pages for text. Whether a document has pages depends on its content.
 func (ts *toolset) admitPages(name, list string) error {
-	_, ok := ts.options.Documents.(painter)
-	if list == "" || ok && ts.isDocument(name) {
+	if list == "" || ts.ops != nil && ts.isDocument(name) {
 		return nil
 	}
 	return fault.At("read", name, fault.Invalid.Errorf("pages is for PDFs and decks; use offset and limit for lines"))
@@ -45,8 +28,7 @@ func (ts *toolset) admitPages(name, list string) error {
 
 // readPageImages returns a document's pages as images.
 func (ts *toolset) readPageImages(ctx context.Context, in readArgs) (readResult, error) {
-	documents, ok := ts.options.Documents.(painter)
-	if !ok {
+	if ts.ops == nil {
 		return readResult{}, fault.Unsupported.Errorf("these tools cannot show pages as images; leave out image")
 	}
 	info, err := ts.ws.Stat(ctx, in.Path)
@@ -60,8 +42,8 @@ func (ts *toolset) readPageImages(ctx context.Context, in readArgs) (readResult,
 	if err != nil {
 		return readResult{}, err
 	}
-	r := DocumentRead{Name: info.Path, Data: data, Pages: in.Pages}
-	pictures, err := documents.DrawPages(ctx, r, min(fitBytes, ts.options.ImageBytes))
+	r := docops.View{Name: info.Path, Data: data, Pages: in.Pages}
+	pictures, err := ts.ops.DrawPages(ctx, r, min(fitBytes, ts.options.ImageBytes))
 	if err != nil {
 		return readResult{}, fault.At("read", info.Path, err)
 	}
@@ -74,7 +56,7 @@ func (ts *toolset) readImage(ctx context.Context, name string, notText error) (r
 	if err != nil {
 		return readResult{}, err
 	}
-	documents, scales := ts.options.Documents.(painter)
+	scales := ts.ops != nil
 	switch {
 	case info.Size <= int64(ts.options.ImageBytes):
 	case !scales || !hasImageName(info.Path): // Any other large file is not worth reading to find out.
@@ -92,9 +74,9 @@ func (ts *toolset) readImage(ctx context.Context, name string, notText error) (r
 	if mediaType == "" {
 		return readResult{}, notText
 	}
-	pictures := Pictures{Images: []tool.Image{{MediaType: mediaType, Data: data}}}
+	pictures := docops.Pictures{Images: []tool.Image{{MediaType: mediaType, Data: data}}}
 	if scales {
-		pictures, err = documents.FitImage(data, min(fitBytes, ts.options.ImageBytes))
+		pictures, err = ts.ops.FitImage(data, min(fitBytes, ts.options.ImageBytes))
 		if err != nil {
 			return readResult{}, fault.At("read", info.Path, err)
 		}
@@ -111,7 +93,7 @@ func (ts *toolset) readVersioned(ctx context.Context, info *kidglove.Info) (data
 	return ts.ws.ReadFile(ctx, info.Path)
 }
 
-func (ts *toolset) imageResult(info kidglove.Info, what string, p Pictures) readResult {
+func (ts *toolset) imageResult(info kidglove.Info, what string, p docops.Pictures) readResult {
 	ts.seen.note(info.Path, info.Version)
 	text := []string{fmt.Sprintf("[%s: %s, version %s]", shown(info.Path), what, info.Version)}
 	for _, note := range p.Notes {

@@ -7,21 +7,13 @@ import (
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
-// workbooks is what [Documents] may implement besides, as package document does.
-type workbooks interface {
-	viewer
-	HoldsSheets(name string) bool
-}
-
 func (ts *toolset) isWorkbook(name string) bool {
-	books, ok := ts.options.Documents.(workbooks)
-	return ok && books.HoldsSheets(name)
+	return ts.ops != nil && ts.ops.HoldsSheets(name)
 }
 
 // admitRange refuses a range for text. Whether a document has sheets depends on its content.
 func (ts *toolset) admitRange(name, where string) error {
-	_, ok := ts.options.Documents.(workbooks)
-	if where == "" || ok && ts.isDocument(name) {
+	if where == "" || ts.ops != nil && ts.isDocument(name) {
 		return nil
 	}
 	return fault.At("read", name, fault.Invalid.Errorf("range is for workbooks; use offset and limit for lines"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/table"
 )
@@ -108,7 +109,7 @@ func (q *querier) encodeWorkbook(ctx context.Context, out *result) ([]byte, []st
 		}
 		rows = append(rows, cells)
 	}
-	return q.options.Documents.WriteRows(ctx, "Sheet1", rows)
+	return docops.Of(q.options.Documents).WriteSheets(ctx, []table.Grid{{Name: "Sheet1", Rows: rows}})
 }
 
 // numberFormat returns the format for a column that looks like money, so that its decimal points line up.

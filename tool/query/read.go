@@ -10,6 +10,7 @@ import (
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/table"
 	"github.com/kidglove/kidglove/internal/text"
@@ -105,10 +106,10 @@ func (e *execution) readWorkbook(
 		texts.Parse(row)
 		return add(row)
 	}
-	layout, err := e.options.Documents.Rows(ctx, name, data, where, visit)
+	layout, err := docops.Of(e.options.Documents).Rows(ctx, name, data, where, visit)
 	if err == nil && texts.NeedsSecondPass() {
 		restart()
-		layout, err = e.options.Documents.Rows(ctx, name, data, where, visit)
+		layout, err = docops.Of(e.options.Documents).Rows(ctx, name, data, where, visit)
 	}
 	layout.Notes = append(layout.Notes, texts.Notes()...)
 	if where == "" && layout.Others != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/kidglove/kidglove"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/tool/retrieve/internal/index"
 	"github.com/kidglove/kidglove/tool/retrieve/internal/words"
@@ -107,7 +108,7 @@ func (r *Retriever) refresh(ctx context.Context, tx *index.Tx, path string, out 
 
 func (r *Retriever) isDocument(name string) bool {
 	// A mail is text to a write, but is shown decoded.
-	if documents, ok := r.options.Documents.(interface{ Decodes(name string) bool }); ok && documents.Decodes(name) {
+	if ops := docops.Of(r.options.Documents); ops != nil && ops.Decodes(name) {
 		return true
 	}
 	return r.options.Documents != nil && r.options.Documents.Holds(name)

@@ -11,20 +11,15 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/text"
 )
 
 // A File is a file or a folder in an archive.
-type File struct {
-	Name     string // a clean relative path, with forward slashes
-	Mode     fs.FileMode
-	Modified time.Time
-	Data     []byte
-}
+type File = docops.Packed
 
 // Limits bound the bytes that an archive unpacks to.
 type Limits struct{ File, Total int64 }

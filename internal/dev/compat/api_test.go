@@ -51,6 +51,9 @@ func TestGoAPI(t *testing.T) {
 	for _, object := range exported {
 		a.declare(object)
 	}
+	if len(a.leaked) > 0 {
+		t.Fatalf("exported names lead to %v, which a program cannot name; hide those names, or give each type an alias", a.leaked)
+	}
 	a.check(t, "api.txt")
 }
 
@@ -59,6 +62,7 @@ type api struct {
 	features
 	aliases map[*types.TypeName]string // an internal type goes by its public name, so that it may move
 	seen    map[*types.TypeName]bool
+	leaked  []string // internal types that have no public name
 }
 
 func qualified(object types.Object) string {
@@ -108,6 +112,9 @@ func (a *api) reach(t *types.Named) string {
 		return name
 	}
 	a.seen[object] = true
+	if !aliased && !isPublic(object.Pkg().Path()) {
+		a.leaked = append(a.leaked, name)
+	}
 	declared := name + " type" + a.typeParams(t.TypeParams())
 	switch under := t.Underlying().(type) {
 	case *types.Struct:

@@ -2,6 +2,7 @@ package compat
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -73,7 +74,7 @@ func TestTools(t *testing.T) {
 }
 
 func (f *features) addSchema(path string, s schema, requires string) {
-	f.add("%s is %s", path, s.Type)
+	f.add("%s is %s", path, cmp.Or(s.Type, "anything"))
 	for _, value := range s.Enum {
 		f.add("%s may be %q", path, value)
 	}
