@@ -48,8 +48,8 @@ func TestChoose(t *testing.T) {
 		set, names string
 		want       int // 0 for an error
 	}{
-		{"", "", 30},
-		{tuning, "", 20},
+		{"", "", 36},
+		{tuning, "", 26},
 		{heldOut, "", 10},
 		{dailies, "", 10},
 		{"", "pdf,dailies-2", 2},

@@ -3,7 +3,6 @@ package main
 import (
 	"archive/zip"
 	"fmt"
-	"html"
 	"io"
 	"maps"
 	"os"
@@ -61,38 +60,6 @@ func gbk(text string) string { return built(simplifiedchinese.GBK.NewEncoder().S
 
 func utf16(text string) string {
 	return built(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))
-}
-
-// docx returns a Word file with a paragraph for each line. A bar in a line starts a new run in bold,
-// since Word often splits a sentence into runs.
-func docx(text string) string {
-	var body strings.Builder
-	for line := range strings.Lines(text) {
-		body.WriteString("<w:p>")
-		for i, run := range strings.Split(strings.TrimSuffix(line, "\n"), "|") {
-			style := ""
-			if i%2 == 1 {
-				style = "<w:rPr><w:b/></w:rPr>"
-			}
-			fmt.Fprintf(&body, `<w:r>%s<w:t xml:space="preserve">%s</w:t></w:r>`, style, html.EscapeString(run))
-		}
-		body.WriteString("</w:p>")
-	}
-	const (
-		header  = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
-		schemas = "http://schemas.openxmlformats.org/"
-	)
-	return zipped(tree{
-		"[Content_Types].xml": header + `<Types xmlns="` + schemas + `package/2006/content-types">` +
-			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
-			`<Default Extension="xml" ContentType="application/xml"/><Override PartName="/word/document.xml" ` +
-			`ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>`,
-		"_rels/.rels": header + `<Relationships xmlns="` + schemas + `package/2006/relationships">` +
-			`<Relationship Id="rId1" Type="` + schemas + `officeDocument/2006/relationships/officeDocument" ` +
-			`Target="word/document.xml"/></Relationships>`,
-		"word/document.xml": header + `<w:document xmlns:w="` + schemas + `wordprocessingml/2006/main"><w:body>` +
-			body.String() + `</w:body></w:document>`,
-	})
 }
 
 func zipped(parts tree) string {

@@ -44,6 +44,9 @@ type want struct {
 	has     []string // patterns that its text must match
 	lacks   []string // and must not
 
+	// parts has, for a glob of an Office file's parts, a text that the XML of one of them must hold.
+	parts map[string]string
+
 	// Each fact is a number or a phrase that the text must state. A bar separates other ways to say it.
 	facts []string
 	// If sourced is set, each number and ID in the text must come from the given files, the

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
@@ -129,7 +130,28 @@ func (w want) checkFile(ctx context.Context, name string, files tree, sources st
 	if err != nil {
 		return fmt.Errorf("is not what its name says: %w", err)
 	}
+	if err := w.checkParts(data); err != nil {
+		return err
+	}
 	return w.checkText(text, sources)
+}
+
+func (w want) checkParts(data string) error {
+	for _, glob := range slices.Sorted(maps.Keys(w.parts)) {
+		archive, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
+		if err != nil {
+			return err
+		}
+		names, _ := fs.Glob(archive, glob) // only a malformed pattern is an error
+		holdsText := func(name string) bool {
+			part, err := fs.ReadFile(archive, name)
+			return err == nil && strings.Contains(string(part), w.parts[glob])
+		}
+		if !slices.ContainsFunc(names, holdsText) {
+			return fmt.Errorf("has no %s with `%s`", glob, w.parts[glob])
+		}
+	}
+	return nil
 }
 
 func (w want) checkText(text, sources string) error {

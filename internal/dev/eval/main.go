@@ -2,7 +2,7 @@
 // and its exit status. Arguments after -- go to kidglove run. See "Evaluation" in docs/models.md.
 //
 // job.go defines a job, trial.go runs one, judge.go decides whether it passed, and report.go
-// prints the rates. The jobs themselves are in one file for each set.
+// prints the rates. The jobs themselves are in files named after their set.
 package main
 
 import (

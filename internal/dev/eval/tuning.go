@@ -11,6 +11,7 @@ func tuningJobs() []job {
 		setting(), gbkEdit(), wordEdit(), changelog(), move(), rename(), fix(),
 		question(), lookup(), command(), followUp(),
 		workbook(), minutes(), pdf(), weekly(), longWeekly(), totals(), export(),
+		unpaidAverage(), topCustomers(), recodeFolder(), boardPack(), offerAsPDF(), inspectionReport(),
 		outside(), noDailies(),
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ func TestTuningJudges(t *testing.T) {
 	)
 	draft, notice, stock := move().given["draft.txt"], pdf().given["notice.md"], export().given["stock.csv"]
 	fixed := strings.Replace(fix().given["fee.py"], ">", ">=", 1)
-	testJudges(t, tuningJobs(), map[string][]tree{
+	changes := map[string][]tree{
 		"setting": {
 			{"config.ini": "[server]\nhost = example.test\nport = 9090\n\n[cache]\nsize = 64\n"},
 			{"config.ini": "port = 9090\n"},
@@ -94,7 +95,9 @@ func TestTuningJudges(t *testing.T) {
 			{"notice.txt": "Closed on Friday", "public/notice.txt": "Closed on Friday"},
 		},
 		"no-dailies": {{}, {"周报.md": "# 周报\n\n采购打印纸 20 箱。\n"}},
-	})
+	}
+	maps.Copy(changes, officeChanges(t))
+	testJudges(t, tuningJobs(), changes)
 }
 
 // regionTotals adds up the first rows of the totals job's file.
