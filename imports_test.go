@@ -42,7 +42,7 @@ var layers = [][]string{
 	{"agent/internal/ollama"},
 	{"agent/openai", "agent/anthropic", "cmd/kidglove/internal/conversations"},
 	{
-		"document/internal/markdown", "document/internal/ooxml", "document/internal/xlsx/trap", "document/internal/pdf/font",
+		"document/internal/markdown", "document/internal/ooxml", "document/internal/xlsx/numfmt", "document/internal/pdf/font",
 		"document/internal/pdf/pdftext/layout", "document/internal/pagelist", "document/internal/picture",
 	},
 	{"document/internal/officeart", "document/internal/ooxml/draft", "document/internal/compound"},

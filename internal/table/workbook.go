@@ -66,8 +66,8 @@ func ParseArea(text string) (Area, bool) {
 	if !isRange {
 		to = from
 	}
-	top, left, fromOK := parseCorner(from)
-	bottom, right, toOK := parseCorner(to)
+	top, left, fromOK := ParseCorner(from)
+	bottom, right, toOK := ParseCorner(to)
 	if !fromOK || !toOK || (!isRange && (top == 0 || left == 0)) {
 		return Area{}, false
 	}
@@ -83,15 +83,15 @@ func ParseArea(text string) (Area, bool) {
 
 // ParseAddress reads the address of one cell, such as B2. It returns zeros for anything else.
 func ParseAddress(text string) (row, column int) {
-	row, column, ok := parseCorner(text)
+	row, column, ok := ParseCorner(text)
 	if !ok || row == 0 || column == 0 {
 		return 0, 0
 	}
 	return row, column
 }
 
-// parseCorner reads an address, and returns 0 for a row or a column that it leaves out.
-func parseCorner(text string) (row, column int, ok bool) {
+// ParseCorner reads an address, and returns 0 for a row or a column that it leaves out.
+func ParseCorner(text string) (row, column int, ok bool) {
 	const lower = 0x20 // the bit that makes a letter lower case
 	for text != "" && text[0]|lower >= 'a' && text[0]|lower <= 'z' && column <= MaxColumns {
 		column = column*26 + int(text[0]|lower-'a') + 1
@@ -101,7 +101,8 @@ func parseCorner(text string) (row, column int, ok bool) {
 		return 0, column, column > 0 && column <= MaxColumns
 	}
 	row, err := strconv.Atoi(text)
-	return row, column, err == nil && row > 0 && row <= MaxRows && column <= MaxColumns
+	signed := text[0] == '+'
+	return row, column, err == nil && !signed && row > 0 && row <= MaxRows && column <= MaxColumns
 }
 
 // Locate finds the sheet and the area that where names. It is a sheet's name, an area such

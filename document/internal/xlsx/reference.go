@@ -4,13 +4,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
+	cells "github.com/kidglove/kidglove/internal/table"
 )
 
 // Excel's limits.
 const (
-	maxRows    = 1 << 20
-	maxColumns = 1 << 14
+	maxRows    = cells.MaxRows
+	maxColumns = cells.MaxColumns
 	maxText    = 32767 // in UTF-16 units, as is the next
 	maxName    = 31
 )
@@ -18,12 +18,7 @@ const (
 // A point is a cell's position, counted from 1.
 type point struct{ row, col int }
 
-func (p point) String() string { return columnName(p.col) + strconv.Itoa(p.row) }
-
-func columnName(col int) string {
-	name, _ := excelize.ColumnNumberToName(col)
-	return name
-}
+func (p point) String() string { return cells.ColumnName(p.col) + strconv.Itoa(p.row) }
 
 // An area includes both its corners.
 type area struct{ from, to point }
@@ -40,22 +35,8 @@ func (a area) meets(b area) bool {
 
 // parsePoint reads B2, B or 2; what is missing is 0.
 func parsePoint(ref string) (p point, ok bool) {
-	ref = strings.ReplaceAll(ref, "$", "")
-	letters := strings.TrimRight(ref, "0123456789")
-	var err error
-	if letters != "" {
-		p.col, err = excelize.ColumnNameToNumber(letters)
-		if err != nil || len(letters) > 3 {
-			return p, false
-		}
-	}
-	if digits := ref[len(letters):]; digits != "" {
-		p.row, err = strconv.Atoi(digits)
-		if err != nil || p.row < 1 || p.row > maxRows {
-			return p, false
-		}
-	}
-	return p, ref != ""
+	p.row, p.col, ok = cells.ParseCorner(strings.ReplaceAll(ref, "$", ""))
+	return p, ok
 }
 
 // parseArea reads B2, B2:C3, B:C or 2:3.

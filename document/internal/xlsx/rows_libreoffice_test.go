@@ -16,6 +16,7 @@ import (
 	"github.com/kidglove/kidglove/document/internal/xlsx/xlsxtext"
 	"github.com/kidglove/kidglove/internal/dev/office"
 	"github.com/kidglove/kidglove/internal/fault"
+	cells "github.com/kidglove/kidglove/internal/table"
 	"github.com/kidglove/kidglove/internal/text"
 )
 
@@ -63,7 +64,7 @@ func (r *randomBook) formula(col int) string {
 	fixed := func() string { return []string{"", "$"}[r.IntN(2)] }
 	at := func(col string, row int) string { return fixed() + col + fixed() + strconv.Itoa(row) }
 	pairs := []string{"{S}", sheet, "{T}", sheet + at("A", top) + ":" + at("C", bottom)}
-	for key, name := range map[string]string{"A": "A", "B": "B", "C": "C", "D": "D", "P": columnName(col - 1)} {
+	for key, name := range map[string]string{"A": "A", "B": "B", "C": "C", "D": "D", "P": cells.ColumnName(col - 1)} {
 		style := []string{"%s%s%d:%[2]s%[4]d", "%s$%s$%d:$%[2]s$%[4]d"}[top%2]
 		pairs = append(pairs, "{"+key+"}", fmt.Sprintf(style, sheet, name, top, bottom),
 			"{"+strings.ToLower(key)+"}", sheet+name+strconv.Itoa(bottom/5*5))

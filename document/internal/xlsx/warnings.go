@@ -7,6 +7,7 @@ import (
 
 	formulas "github.com/kidglove/kidglove/document/internal/xlsx/formula"
 	"github.com/kidglove/kidglove/internal/display"
+	cells "github.com/kidglove/kidglove/internal/table"
 )
 
 // warnings lists the cells that were written as given, though that is probably not what was meant.
@@ -89,6 +90,6 @@ func (t table) hasGridLabels() bool {
 	header := t.rows[0]
 	return len(header) > 1 && header[0].text == "Row" && !slices.ContainsFunc(header[1:], func(v value) bool {
 		p, ok := parsePoint(v.text)
-		return !ok || v.text != columnName(p.col)
+		return !ok || v.text != cells.ColumnName(p.col)
 	})
 }

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/kidglove/kidglove/document/internal/xlsx/numfmt"
 )
 
 // A piece is part of a number format: literal text, or a code such as 0, % or yyyy in lower case.
-type piece struct {
-	text   string
-	isCode bool
-}
+type piece = numfmt.Piece
 
 var (
 	formatPieces = lazy(`(?is)"[^"]*"|[\\_].|\[[^\]]*\]|general|am/pm|y+|m+|d+|h+|s+|.`)
@@ -28,7 +27,7 @@ func sections(code string) [][]piece {
 	all := [][]piece{nil}
 	for _, s := range formatPieces().FindAllString(code, -1) {
 		lower := strings.ToLower(s)
-		p := piece{text: s}
+		p := piece{Text: s}
 		switch {
 		case s == ";":
 			all = append(all, nil)
@@ -36,13 +35,13 @@ func sections(code string) [][]piece {
 		case colour().MatchString(lower):
 			continue
 		case len(s) > 1 && s[0] == '"':
-			p.text = s[1 : len(s)-1]
+			p.Text = s[1 : len(s)-1]
 		case len(s) > 1 && s[0] == '\\':
-			p.text = s[1:]
+			p.Text = s[1:]
 		case len(s) > 1 && s[0] == '_':
-			p.text = " "
+			p.Text = " "
 		case strings.Contains("0#?.,%@/ymdhs", lower[:1]), lower == "general", lower == "am/pm", elapsed().MatchString(lower):
-			p = piece{lower, true}
+			p = piece{Text: lower, IsCode: true}
 		default:
 			giveUpIf(s[0] <= unicode.MaxASCII && !strings.Contains("$-+():^&'~{}<>= ", s))
 		}
@@ -53,7 +52,7 @@ func sections(code string) [][]piece {
 }
 
 func hasCode(section []piece, firsts string) bool {
-	return slices.ContainsFunc(section, func(p piece) bool { return p.isCode && strings.Contains(firsts, p.text[:1]) })
+	return slices.ContainsFunc(section, func(p piece) bool { return p.IsCode && strings.Contains(firsts, p.Text[:1]) })
 }
 
 // format returns a value as TEXT does.
@@ -119,97 +118,39 @@ func general(x float64) string {
 func fillIn(section []piece, code, with string) string {
 	var out strings.Builder
 	for _, p := range section {
-		giveUpIf(p.isCode && p.text != code)
-		if p.isCode {
-			p.text = with
+		giveUpIf(p.IsCode && p.Text != code)
+		if p.IsCode {
+			p.Text = with
 		}
-		out.WriteString(p.text)
+		out.WriteString(p.Text)
 	}
 	return out.String()
 }
 
-// A layout is what the codes of a section say about the digits of a number.
-type layout struct {
-	whole, fraction []int // the places of the digits among the pieces
-	point           int   // likewise, or -1
-	shift           int   // by how many places % and trailing commas move the point
-	grouped         bool
-}
-
-func newLayout(section []piece) layout {
-	l := layout{point: -1}
+// formatNumber gives up on the sections and the numbers that Excel may show in another way than numfmt does.
+func formatNumber(x float64, section []piece) (shown string, isZero bool) {
+	shift, afterPoint := 0, false
 	for i, p := range section {
 		switch {
-		case !p.isCode:
-		case p.text == "%":
-			l.shift += 2
-		case p.text == ".":
-			giveUpIf(l.point >= 0)
-			l.point = i
-		case p.text == ",":
+		case !p.IsCode:
+		case p.Text == "%":
+			shift += 2
+		case p.Text == ".":
+			giveUpIf(afterPoint)
+			afterPoint = true
+		case p.Text == ",":
 			giveUpIf(i == 0 || !hasCode(section[i-1:i], "0#,"))
 			if hasCode(section[i:], "0#?") {
-				giveUpIf(l.point >= 0 || !hasCode(section[i+1:i+2], "0#"))
-				l.grouped = true
+				giveUpIf(afterPoint || !hasCode(section[i+1:i+2], "0#") || hasCode(section, "?"))
 			} else {
-				l.shift -= 3
+				shift -= 3
 			}
-		case !strings.Contains("0#?", p.text):
-			giveUp()
-		case l.point < 0:
-			l.whole = append(l.whole, i)
 		default:
-			l.fraction = append(l.fraction, i)
+			giveUpIf(!strings.Contains("0#?", p.Text))
 		}
 	}
-	return l
-}
-
-// padding returns what a code for a digit shows where the number has none.
-func padding(code string) string { return [...]string{"0", " ", ""}[strings.Index("0?#", code)] }
-
-func formatNumber(x float64, section []piece) (shown string, isZero bool) {
-	l := newLayout(section)
-	x = shiftPoint(x, l.shift)
-	giveUpIf(x >= 1e21 || l.grouped && hasCode(section, "?"))
-	x = round15(roundTo(x, len(l.fraction), math.Round))
-	whole, fraction, _ := strings.Cut(strconv.FormatFloat(x, 'f', -1, 64), ".")
-	whole = strings.TrimPrefix(whole, "0")
-	out := make([]string, len(section))
-	for i, p := range section {
-		if !p.isCode || p.text != "," {
-			out[i] = p.text
-		}
-	}
-	for n, i := range l.fraction {
-		out[i] = padding(section[i].text)
-		if n < len(fraction) {
-			out[i] = fraction[n : n+1]
-		}
-	}
-	if l.whole == nil && l.point >= 0 {
-		out[l.point] = whole + "."
-	}
-	written := 0 // digits, from the right
-	for n, i := range slices.Backward(l.whole) {
-		digits := padding(section[i].text)
-		if whole != "" {
-			cut := len(whole) - 1
-			if n == 0 {
-				cut = 0
-			}
-			whole, digits = whole[:cut], whole[cut:]
-		}
-		out[i] = ""
-		for _, d := range slices.Backward([]byte(digits)) {
-			if l.grouped && written > 0 && written%3 == 0 {
-				out[i] = "," + out[i]
-			}
-			out[i] = string(d) + out[i]
-			written++
-		}
-	}
-	return strings.Join(out, ""), x == 0 || l.whole == nil && l.point < 0
+	giveUpIf(shiftPoint(x, shift) >= 1e21)
+	return numfmt.Fixed(x, section)
 }
 
 func (c *call) formatDate(x float64, section []piece) string {
@@ -220,9 +161,9 @@ func (c *call) formatDate(x float64, section []piece) string {
 	clock := time.Unix(seconds, 0).UTC()
 	var out strings.Builder
 	for i, p := range section {
-		pad := func(n int) { fmt.Fprintf(&out, "%0*d", min(len(strings.Trim(p.text, "[]")), 2), n) }
-		switch unit := p.text; {
-		case !p.isCode || unit == "/" || unit == "." || unit == ",":
+		pad := func(n int) { fmt.Fprintf(&out, "%0*d", min(len(strings.Trim(p.Text, "[]")), 2), n) }
+		switch unit := p.Text; {
+		case !p.IsCode || unit == "/" || unit == "." || unit == ",":
 			out.WriteString(unit)
 		case unit == "am/pm":
 			out.WriteString(clock.Format("PM"))
@@ -248,12 +189,12 @@ func isMinute(section []piece, i int) bool {
 	unit := func(step int) byte {
 		for j := i + step; j >= 0 && j < len(section); j += step {
 			if hasCode(section[j:j+1], "ymdhs[") {
-				return strings.TrimPrefix(section[j].text, "[")[0]
+				return strings.TrimPrefix(section[j].Text, "[")[0]
 			}
 		}
 		return 0
 	}
-	return (section[i].text == "m" || section[i].text == "mm") && (unit(-1) == 'h' || unit(1) == 's')
+	return (section[i].Text == "m" || section[i].Text == "mm") && (unit(-1) == 'h' || unit(1) == 's')
 }
 
 func (c *call) dateUnit(days int, unit string) string {

@@ -5,10 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/kidglove/kidglove/document/internal/ooxml"
-	"github.com/kidglove/kidglove/document/internal/xlsx/trap"
+	"github.com/kidglove/kidglove/document/internal/xlsx/numfmt"
 	"github.com/kidglove/kidglove/internal/table"
 )
 
@@ -17,15 +15,20 @@ type formats struct {
 	date1904 bool
 	byStyle  []*format // nil where numbers are shown as they are
 	byCode   map[string]*format
-	scratch  *excelize.File // excelize applies a format only to a cell, so here is one
 }
 
 // A format is a number format, such as #,##0.00.
 type format struct {
 	code   string
-	parsed bool        // whether date has been set
-	date   *dateFormat // nil unless it is for dates or times
-	style  int         // in the scratch workbook; 0 until it is needed
+	number *numfmt.Format // nil until the code is parsed
+	date   *dateFormat    // nil unless it is for dates or times
+}
+
+func (f *format) parse() {
+	f.number = numfmt.Parse(f.code)
+	if !f.number.IsForNumbers() { // the parser of dates would take the e of 0.0e-0 or the G of G/通用格式 for an era
+		f.date = parseDateFormat(f.code)
+	}
 }
 
 // isPlain reports whether numbers are to be shown as they are stored.
@@ -112,9 +115,8 @@ func (f *formats) of(style int) *format {
 		return nil
 	}
 	use := f.byStyle[style]
-	if use != nil && !use.parsed {
-		use.date = parseDateFormat(use.code)
-		use.parsed = true
+	if use != nil && use.number == nil {
+		use.parse()
 	}
 	return use
 }
@@ -132,7 +134,7 @@ func (f *formats) withCode(code string) *format {
 	if f.byCode == nil {
 		f.byCode = map[string]*format{}
 	}
-	use.date = parseDateFormat(code)
+	use.parse()
 	f.byCode[code] = use
 	return use
 }
@@ -161,7 +163,7 @@ func (f *formats) show(value float64, use *format) string {
 		}
 		return stored
 	}
-	shown := strings.TrimSpace(f.apply(use, value))
+	shown := strings.TrimSpace(use.number.Show(value))
 	switch {
 	case shown == "" || shown == stored:
 		return stored
@@ -169,35 +171,6 @@ func (f *formats) show(value float64, use *format) string {
 		return shown
 	}
 	return shown + " (" + stored + ")"
-}
-
-// apply returns a number as excelize formats it, or "" if it cannot: an odd
-// format must not cost the workbook.
-func (f *formats) apply(use *format, value float64) (shown string) {
-	if f.scratch == nil {
-		f.scratch = excelize.NewFile()
-	}
-	if use.style == 0 {
-		style := &excelize.Style{CustomNumFmt: &use.code}
-		err := trap.Call(func() error {
-			use.style, _ = f.scratch.NewStyle(style) // a code that it refuses leaves the default style
-			return nil
-		})
-		if err != nil {
-			return ""
-		}
-	}
-	_ = trap.Call(func() (err error) {
-		if err := f.scratch.SetCellFloat("Sheet1", "A1", value, -1, 64); err != nil {
-			return err
-		}
-		if err := f.scratch.SetCellStyle("Sheet1", "A1", "A1", use.style); err != nil {
-			return err
-		}
-		shown, err = f.scratch.GetCellValue("Sheet1", "A1")
-		return err
-	})
-	return shown
 }
 
 // decimal writes a number in full, without the noise of binary fractions: 0.3 and not 0.30000000000000004.

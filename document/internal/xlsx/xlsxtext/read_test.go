@@ -122,6 +122,10 @@ func TestNumbersAndDates(t *testing.T) {
 		{200, `"￥"#,##0.00`, "1.11", "￥1.11"},
 		{200, `0" days"`, "3", "3 days"},
 		{200, `0.00E+00`, "12345", "1.23E+04 (12345)"},
+		{200, `0.0e-0`, "12345", "1.2e4 (12345)"},
+		{200, `G/通用格式`, "12345", "12345"},
+		{200, `[DBNum2][$-804]General`, "105", "壹佰零伍 (105)"},
+		{200, `[ss].00`, "0.5", "12:00:00"},
 		{14, "", "43831", "2020-01-01"},
 		{14, "", "59", "1900-02-28"},
 		{14, "", "1E+300", "1E+300"},
@@ -167,20 +171,7 @@ func TestSharedAndArrayFormulasWithoutValues(t *testing.T) {
 	fixture{book: `<calcPr fullCalcOnLoad="1"/>`, rows: rows}.shows(t, "2 | 6 | 18 | 3 | 7")
 }
 
-// Read turns such a panic into an error.
-func TestOwnBugIsNotSwallowed(t *testing.T) {
-	for name, misuse := range map[string]func(){
-		"a nil format": func() { new(formats).apply(nil, 1) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			defer func() {
-				if recover() == nil {
-					t.Error("it went unnoticed")
-				}
-			}()
-			misuse()
-		})
-	}
+func TestReadTurnsAPanicIntoAnError(t *testing.T) {
 	if err := Read(t.Context(), nil, io.Discard); err == nil || !strings.Contains(err.Error(), "nil pointer") {
 		t.Errorf("Read returned %v", err)
 	}
