@@ -29,10 +29,14 @@ func asking() tool.Set {
 }
 
 func join(t *testing.T, protocol string, options *mcp.ClientOptions) *mcp.ClientSession {
+	return joinAs(t, mcp.Implementation{Name: "test", Version: "1"}, protocol, options)
+}
+
+func joinAs(t *testing.T, client mcp.Implementation, protocol string, options *mcp.ClientOptions) *mcp.ClientSession {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	go func() { serverOut.CloseWithError(mcpserver.Serve(t.Context(), asking(), serverIn, serverOut, nil)) }()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options).
+	session, err := mcp.NewClient(&client, options).
 		Connect(t.Context(), &mcp.IOTransport{Reader: clientIn, Writer: clientOut}, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	if err != nil || session.InitializeResult().ProtocolVersion != protocol {
 		t.Fatal(protocol, err)
@@ -77,6 +81,22 @@ func TestAskingAndProgress(t *testing.T) {
 		}
 		if p := <-progress; p.ProgressToken != "t" || p.Progress != 2 || p.Message != `half\x1b way` {
 			t.Errorf("%s: progress %+v", protocol, p)
+		}
+	}
+}
+
+func TestOnlyTheFirstTypeScriptClientApprovesWithAnEmptyForm(t *testing.T) {
+	fillNothing := func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		return &mcp.ElicitResult{Action: request.Params.Message, Content: map[string]any{}}, nil
+	}
+	for _, c := range []struct {
+		version, action string
+		approved        bool
+	}{{"0.1.0", "accept", true}, {"0.1.0", "decline", false}, {"0.2.0", "accept", false}} {
+		client := mcp.Implementation{Name: "kidglove-typescript", Version: c.version}
+		session := joinAs(t, client, "2025-11-25", &mcp.ClientOptions{ElicitationHandler: fillNothing})
+		if got, _ := outcome(t, session, mcp.CallToolParams{Arguments: words{c.action}}); (got == "yes") != c.approved {
+			t.Errorf("%s, %s: got %q", c.version, c.action, got)
 		}
 	}
 }

@@ -37,6 +37,6 @@ npm install "$scratch"/kidglove-*.tgz
 	awk '/^```/ { inside = $0 == "```ts"; next } inside' "$here/README.md"
 } >hello.mts
 "$here/node_modules/.bin/tsc" --noEmit --strict --module nodenext --target es2022 --skipDefaultLibCheck hello.mts
-[[ $(node hello.mts) == 6 && $(cat notes/a.txt notes/b.txt) == $'hello\nagain\nHELLO' ]] ||
+[[ $(node hello.mts) == $'6\n'"[ '华东', 42 ]" && -s totals.docx && $(cat notes/a.txt notes/b.txt) == $'hello\nagain\nHELLO' ]] ||
 	{ echo "the README's example did not do what it says" >&2 && exit 1; }
 echo "clients/typescript: ok"

@@ -1,3 +1,4 @@
+export type { Grant } from './approval.ts';
 export { KidgloveError, type ErrorCode } from './error.ts';
 export type { ToolArgs, ToolData } from './schemas.ts';
 export type { InvokeOptions, Result, Tool } from './tool.ts';

@@ -2,6 +2,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ElicitRequestSchema, type CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { answer, type Approval } from './approval.ts';
 import { KidgloveError, parseError } from './error.ts';
 import type { InvokeOptions, Result, Tool } from './tool.ts';
 
@@ -17,22 +18,16 @@ export class Session {
   #closing: Promise<void> | undefined;
 
   /** `hint` says what else is known about a failure of the transport. */
-  constructor(
-    transport: Transport,
-    hint: (cause: unknown) => string,
-    approve: ((question: string) => boolean | Promise<boolean>) | undefined,
-  ) {
+  constructor(transport: Transport, hint: (cause: unknown) => string, { approve, grant }: Approval) {
     this.#transport = transport;
     this.#hint = hint;
+    const answers = Boolean(approve ?? grant);
     this.#client = new Client(
-      { name: 'kidglove-typescript', version: '0.1.0' },
-      { capabilities: approve ? { elicitation: { form: {} } } : {} },
+      { name: 'kidglove-typescript', version: '0.2.0' },
+      { capabilities: answers ? { elicitation: { form: {} } } : {} },
     );
-    if (approve) {
-      this.#client.setRequestHandler(ElicitRequestSchema, async ({ params }) => {
-        const answer: unknown = await approve(params.message); // from JavaScript, "no" must not pass for a yes
-        return answer === true ? { action: 'accept', content: {} } : { action: 'decline' };
-      });
+    if (answers) {
+      this.#client.setRequestHandler(ElicitRequestSchema, ({ params }) => answer({ approve, grant }, params));
     }
   }
 

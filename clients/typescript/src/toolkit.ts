@@ -2,15 +2,11 @@
 import type { Readable } from 'node:stream';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { Approval } from './approval.ts';
 import { KidgloveError } from './error.ts';
 import type { ToolArgs, ToolData } from './schemas.ts';
 import { Session } from './session.ts';
 import type { Tool } from './tool.ts';
-
-interface Approval {
-  /** Is asked about each command that needs approval. Without it such a command is `denied`. */
-  approve?: (question: string) => boolean | Promise<boolean>;
-}
 
 export interface StartOptions extends Approval {
   /** The folder to work in. By default the current one. */
@@ -69,12 +65,12 @@ export class Toolkit implements AsyncDisposable {
       cause instanceof Error && 'code' in cause && cause.code === 'ENOENT'
         ? 'Put kidglove on the PATH, or give its path in the binary option or in $KIDGLOVE.'
         : stderr;
-    const session = new Session(transport, hint, options.approve);
+    const session = new Session(transport, hint, options);
     return new Toolkit(session, await session.open(`cannot start ${binary}`));
   }
 
   /** Connects to a running `kidglove mcp --structured --http ADDR`. The URL ends in `/mcp`. */
-  static async connect(url: string | URL, { token, approve }: ConnectOptions = {}): Promise<Toolkit> {
+  static async connect(url: string | URL, { token, ...approval }: ConnectOptions = {}): Promise<Toolkit> {
     const address = URL.parse(String(url));
     if (!address?.protocol.startsWith('http')) {
       throw new KidgloveError('invalid_argument', `${String(url)} is not a URL like http://127.0.0.1:8080/mcp`);
@@ -84,7 +80,7 @@ export class Toolkit implements AsyncDisposable {
       // No standing GET stream: the server has nothing to say on it, and fetch would break it when it idles.
       fetch: async (to, init) => (init?.method === 'GET' ? new Response(null, { status: 405 }) : fetch(to, init)),
     });
-    const session = new Session(transport, httpHint, approve);
+    const session = new Session(transport, httpHint, approval);
     return new Toolkit(session, await session.open(`cannot connect to ${address.origin}${address.pathname}`));
   }
 
