@@ -80,7 +80,7 @@ func model(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // Every request to a model carries the tool list, so its size is a running cost.
-func TestToolListIsSmall(t *testing.T) {
+func TestToolListIsSmallAndSaysWhenToUseEach(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), "kidglove", "-C", t.TempDir(), "tools", "--format", "mcp")
 	cmd.Env = append(os.Environ(), "KIDGLOVE_CONFIG=off", "KIDGLOVE_STATE_DIR="+t.TempDir())
 	printed, err := cmd.Output()
@@ -94,6 +94,15 @@ func TestToolListIsSmall(t *testing.T) {
 	for _, name := range []string{"read_file", "retrieve", "execute_command"} {
 		if !strings.Contains(list.String(), `"name":"`+name+`"`) {
 			t.Errorf("%s is not in the list", name)
+		}
+	}
+	var offered []struct{ Name, Description string }
+	if err := json.Unmarshal(printed, &offered); err != nil || len(offered) == 0 {
+		t.Fatal(offered, err)
+	}
+	for _, tool := range offered {
+		if !strings.HasPrefix(tool.Description, "Use ") {
+			t.Errorf("the description of %s does not start by saying when to use it: %s", tool.Name, tool.Description)
 		}
 	}
 	const envelope = 200 // JSON-RPC's, round the list

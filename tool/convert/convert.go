@@ -31,15 +31,16 @@ type Options struct {
 	Documents *document.Converter
 }
 
-const help = "Use to export, merge or convert files. destination is a " +
-	".pdf .docx .pptx .html .md .txt .xlsx .csv .json .png .zip; out/ unzips."
+const help = "Use to export, merge, split or zip files that exist, without typing them again. " +
+	"The extension of destination gives the format: .pdf .docx .pptx .html .md .txt .xlsx .csv .json .png .zip. " +
+	"A folder such as out/ unzips."
 
 type arguments struct {
 	Sources     []string `json:"sources" alias:"source" help:"Paths or globs, joined in order"`
 	Destination string   `json:"destination,omitempty" help:"out/*.pdf makes one per source"`
 	Pages       string   `json:"pages,omitempty" help:"Of a PDF: 3-5,9"`
-	Template    string   `json:"template,omitempty"`
-	Encoding    string   `json:"encoding,omitempty" help:"Re-encode text; alone, in place"`
+	Template    string   `json:"template,omitempty" help:"A .docx or .pptx, as in write_file"`
+	Encoding    string   `json:"encoding,omitempty" help:"Of the new text; without destination, converts in place"`
 	Overwrite   bool     `json:"overwrite,omitempty"`
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
-const writeHelp = "Use when the user asks to save, create or export something. Writes a whole text file and makes its folders. " +
+const writeHelp = "Use when the user asks to save or create something. Writes a whole text file and makes its folders. " +
 	"An existing file is replaced, keeping its encoding and line endings; to change part of one, use edit_file."
 
 const writeDocumentsHelp = " For a PDF or Office file, name it .pdf, .docx, .xlsx or .pptx and give Markdown; " +

@@ -31,7 +31,8 @@ type Options struct {
 }
 
 const help = "Use to total, count, filter or join CSV, JSON or Excel tables. One SQLite SELECT; a table is a quoted path: " +
-	"FROM 'a.csv', 'b.xlsx!Sheet2' or '2026/*.csv'. Dates are ISO text; 7/2 is 3.5."
+	"FROM 'a.csv', 'b.xlsx!Sheet2' or '2026/*.csv'. " +
+	"To see its columns, start with SELECT * and limit 5. Dates are ISO text; 7/2 is 3.5."
 
 const defaultRows = 100
 

@@ -34,8 +34,9 @@ export interface ToolArgs {
     destination?: string;
     /** Of a PDF: 3-5,9 */
     pages?: string;
+    /** A .docx or .pptx, as in write_file */
     template?: string;
-    /** Re-encode text; alone, in place */
+    /** Of the new text; without destination, converts in place */
     encoding?: string;
     overwrite?: boolean;
   };
