@@ -1,15 +1,15 @@
 package markdown
 
 import (
-	"bytes"
+	"strings"
 
-	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/v2/ast"
 )
 
 // isChart reports whether n is a fenced block whose language is chart.
-func (d document) isChart(n ast.Node) bool {
-	fenced, ok := n.(*ast.FencedCodeBlock)
-	return ok && bytes.EqualFold(fenced.Language(d), []byte("chart"))
+func (d document) isChart(n *ast.CodeBlock) bool {
+	language, _ := n.Language(d)
+	return strings.EqualFold(language, "chart")
 }
 
 // linkCharts gives each chart the rows of the last table before it. It takes the rows

@@ -2,25 +2,34 @@ package markdown
 
 import (
 	"bytes"
+	"regexp"
+	"sync"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 )
+
+// bareAddress matches an address in running text. It ends where ASCII does: GitHub's goes on
+// to the next space, which in Chinese takes in the rest of the paragraph.
+var bareAddress = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		host = `[\w.:@%+~=-]{1,253}\.[a-z]+(?::\d+)?`
+		path = `[/?#][\w.,:;!?@#$%&+=~^/'()\[\]{}-]*`
+	)
+	return regexp.MustCompile(`^(?:https?://|ftp://|www\.)` + host + `(?:` + path + `)?`)
+})
+
+// bareLinks makes links of the addresses in running text.
+func bareLinks() parser.Extension {
+	return extension.NewLinkifyParser(extension.WithURLRegexp(bareAddress()), extension.WithWWWRegexp(bareAddress()))
+}
 
 // links is goldmark's parser of links, kept from going through the whole paragraph for each one.
 type links struct{ parser.InlineParser }
 
 func (l links) Parse(paragraph ast.Node, block text.Reader, context parser.Context) ast.Node {
-	line, segment := block.PeekLine()
-	if bytes.HasPrefix(line, []byte("[")) || bytes.HasPrefix(line, []byte("![")) {
-		// To find the emphasis within a link, goldmark walks back to the last mark before it.
-		// This empty mark ends that walk at once.
-		stop := parser.NewDelimiter(false, false, 0, '[', mark('['))
-		stop.Segment = segment.WithStop(segment.Start)
-		paragraph.AppendChild(paragraph, stop)
-		context.PushDelimiter(stop)
-	}
 	return l.InlineParser.Parse(paragraph, directReader{block}, context)
 }
 
@@ -33,10 +42,9 @@ func (l links) CloseBlock(paragraph ast.Node, block text.Reader, context parser.
 // A directReader gives text that lies on one line without first searching for that line.
 type directReader struct{ text.Reader }
 
-func (r directReader) Value(segment text.Segment) []byte {
-	value := r.Source()[segment.Start:segment.Stop:segment.Stop]
-	if bytes.Contains(value, []byte("\n")) {
-		return r.Reader.Value(segment)
+func (r directReader) ValueBetween(start, stop int) text.MultiLineValue {
+	if bytes.Contains(r.Source()[start:stop], []byte("\n")) {
+		return r.Reader.ValueBetween(start, stop)
 	}
-	return value
+	return text.NewMultiLineValueFromIndex(text.NewIndex(start, stop), r.Decoder())
 }

@@ -5,9 +5,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // The parsers in this file find LaTeX, so that its backslashes, stars and lines
@@ -16,7 +16,7 @@ import (
 // A literal is text in which nothing is Markdown. Its mark is $ for LaTeX, ^ for a
 // superscript and ~ for a subscript.
 type literal struct {
-	ast.String
+	ast.Text
 	mark byte
 	text []byte
 }
@@ -95,12 +95,16 @@ type inlineMath struct{}
 func (inlineMath) Trigger() []byte { return []byte(`$\`) }
 
 func (inlineMath) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
-	if line, _ := block.PeekLine(); alphanumeric(block.PrecendingCharacter()) && isPrice(line) {
+	if line, _ := block.PeekLine(); alphanumeric(block.PrecedingCharacter()) && isPrice(line) {
 		return nil // as in US$5
 	}
 	_, start := block.Position()
-	lines := parent.Lines()
-	size := mathLength(block.Source()[start.Start:lines.At(lines.Len()-1).Stop])
+	paragraph, ok := parent.(ast.BlockNode)
+	if !ok {
+		return nil
+	}
+	lines := paragraph.Source()
+	size := mathLength(block.Source()[start.Start:lines[len(lines)-1].Stop])
 	if size == 0 {
 		return nil
 	}
@@ -143,17 +147,18 @@ func (displayMath) Open(_ ast.Node, reader text.Reader, context parser.Context) 
 		return nil, parser.NoChildren
 	}
 	math := &mathBlock{end: end}
-	math.Lines().Append(segment)
+	math.Value.AppendSegment(segment)
 	reader.AdvanceToEOL()
 	return math, parser.NoChildren
 }
 
 func (displayMath) Continue(node ast.Node, reader text.Reader, _ parser.Context) parser.State {
 	_, segment := reader.PeekLine()
-	if math, ok := node.(*mathBlock); !ok || segment.Start >= math.end {
+	math, ok := node.(*mathBlock)
+	if !ok || segment.Start >= math.end {
 		return parser.Close
 	}
-	node.Lines().Append(segment)
+	math.Value.AppendSegment(segment)
 	reader.AdvanceToEOL()
 	return parser.Continue | parser.NoChildren
 }

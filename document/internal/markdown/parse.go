@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // maxDepth is how deep quotes and lists nest. What lies deeper is kept, at that depth.
@@ -20,31 +20,41 @@ const maxDepth = 12
 func Parse(source string) []Block {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\ufeff"))
 	d := document(padDelimiterRows(source))
-	p := parser.NewParser(
-		parser.WithBlockParsers(append(parser.DefaultBlockParsers(),
-			util.Prioritized(displayMath{}, 50),
-			util.Prioritized(&layoutLine{BlockParser: parser.NewParagraphParser()}, 850),
-		)...),
-		parser.WithInlineParsers(
-			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
-			util.Prioritized(parser.NewCodeSpanParser(), 100),
-			util.Prioritized(links{parser.NewLinkParser()}, 200),
-			util.Prioritized(parser.NewAutoLinkParser(), 300),
-			util.Prioritized(parser.NewRawHTMLParser(), 400),
-			util.Prioritized(inlineMath{}, 420),
-			util.Prioritized(script{}, 430),
-			util.Prioritized(&emphasis{}, 450),
-			util.Prioritized(extension.NewLinkifyParser(), 999),
-		),
-		parser.WithParagraphTransformers(
-			util.Prioritized(definitions{}, 100),
-			util.Prioritized(extension.NewTableParagraphTransformer(), 200),
-		),
-		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
-	)
-	blocks := new(layoutPass).blocks(d.blocks(p.Parse(text.NewReader(d)), 0))
+	blocks := new(layoutPass).blocks(d.blocks(newParser().Parse(d), 0))
 	linkCharts(blocks, nil)
 	return blocks
+}
+
+// newParser returns a parser for one document. A lower priority is asked first.
+func newParser() parser.Parser {
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized[parser.BlockParser](displayMath{}, 50),
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized[parser.BlockParser](&layoutLine{BlockParser: parser.NewParagraphParser()}, 850),
+			util.Prioritized(parser.NewHTMLBlockParser(), 900),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized[parser.InlineParser](links{parser.NewLinkParser()}, 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300),
+			util.Prioritized(parser.NewRawHTMLParser(), 400),
+			util.Prioritized[parser.InlineParser](inlineMath{}, 420),
+			util.Prioritized[parser.InlineParser](script{}, 430),
+			util.Prioritized[parser.InlineParser](emphasis{}, 450),
+		),
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](definitions{}, 100)),
+		parser.WithExtensions(extension.NewTaskListItemParser(), bareLinks(), extension.NewTableParser()),
+	)
 }
 
 // padDelimiterRows gives a |---| line as many cells as the header above it.
@@ -77,9 +87,8 @@ func padDelimiterRows(source string) string {
 type definitions struct{}
 
 func (definitions) Transform(p *ast.Paragraph, source text.Reader, context parser.Context) {
-	for i := range p.Lines().Len() {
-		segment := p.Lines().At(i)
-		label, rest, found := bytes.Cut(bytes.TrimSpace(segment.Value(source.Source())), []byte("]:"))
+	for _, segment := range p.Source() {
+		label, rest, found := bytes.Cut(bytes.TrimSpace(segment.Bytes(source.Source())), []byte("]:"))
 		likeDefinition := found && bytes.HasPrefix(label, []byte("["))
 		footnote := bytes.HasPrefix(label, []byte("[^"))
 		if likeDefinition && (footnote || !isAddress(rest)) {
@@ -107,28 +116,24 @@ func (d document) blocks(parent ast.Node, depth int) (blocks []Block) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		var b Block
 		switch n := n.(type) {
-		case *ast.Paragraph, *ast.TextBlock:
+		case *ast.Paragraph:
 			b.Spans = d.spans(n)
 			if len(b.Spans) == 0 {
 				continue
 			}
 		case *mathBlock:
-			b.Spans = []Span{{Text: strings.TrimSpace(string(n.Lines().Value(d))), Math: true}}
+			b.Spans = []Span{{Text: strings.TrimSpace(string(n.Value.Bytes(d))), Math: true}}
 		case *ast.Heading:
 			b = Block{Kind: Heading, Level: n.Level, Spans: d.spans(n)}
-		case *ast.CodeBlock, *ast.FencedCodeBlock:
-			b = Block{Kind: Code, Text: strings.TrimSuffix(string(n.Lines().Value(d)), "\n") + "\n"}
+		case *ast.CodeBlock:
+			b = Block{Kind: Code, Text: strings.TrimSuffix(string(n.Value.Bytes(d)), "\n") + "\n"}
 			if d.isChart(n) {
 				b.Kind = Chart
 			}
 		case *ast.HTMLBlock:
-			raw := n.Lines().Value(d)
-			if n.HasClosure() {
-				raw = append(raw, n.ClosureLine.Value(d)...)
-			}
-			raw = bytes.TrimSpace(raw)
+			raw := bytes.TrimSpace(n.Value.Bytes(d))
 			_, rest, closed := bytes.Cut(raw, []byte("-->"))
-			if n.HTMLBlockType == ast.HTMLBlockType2 && closed && len(rest) == 0 {
+			if n.HTMLBlockKind == ast.HTMLBlockKind2 && closed && len(rest) == 0 {
 				continue // a comment, such as the page marks of a PDF that was read
 			}
 			b.Spans = []Span{{Text: string(raw)}}
@@ -156,12 +161,10 @@ func (d document) container(n ast.Node, depth int) Block {
 		return Block{Kind: List, Ordered: n.IsOrdered(), Start: n.Start, Blocks: d.blocks(n, depth)}
 	case *ast.ListItem:
 		item := Block{Kind: Item, Blocks: d.blocks(n, depth+1)}
-		if first := n.FirstChild(); first != nil {
-			if box, ok := first.FirstChild().(*gfm.TaskCheckBox); ok {
-				item.Task = Open
-				if box.IsChecked {
-					item.Task = Done
-				}
+		if status, isTask := extension.TaskStatusOf(n); isTask {
+			item.Task = Open
+			if status == extension.TaskStatusCompleted {
+				item.Task = Done
 			}
 		}
 		return item
@@ -172,29 +175,40 @@ func (d document) container(n ast.Node, depth int) Block {
 func (d document) table(n *gfm.Table) Block {
 	table := Block{Kind: Table}
 	aligns := map[gfm.Alignment]Align{gfm.AlignCenter: Center, gfm.AlignRight: Right} // Any other is Left.
-	for _, a := range n.Alignments {
-		table.Align = append(table.Align, aligns[a])
+	header := n.FirstChild()
+	for child := header.FirstChild(); child != nil; child = child.NextSibling() {
+		if cell, ok := child.(*gfm.TableCell); ok {
+			table.Align = append(table.Align, aligns[cell.Alignment])
+		}
 	}
-	for row := n.FirstChild(); row != nil; row = row.NextSibling() {
-		cells := make([]Cell, len(table.Align))
-		i := 0
-		for cell := row.FirstChild(); cell != nil && i < len(cells); cell = cell.NextSibling() {
-			cells[i] = d.spans(cell)
-			i++
+	table.Rows = [][]Cell{d.row(header)}
+	if body := header.NextSibling(); body != nil {
+		for row := body.FirstChild(); row != nil; row = row.NextSibling() {
+			table.Rows = append(table.Rows, d.row(row))
 		}
-		if surplus := d.surplus(row.LastChild()); surplus != "" {
-			cells[i-1] = append(cells[i-1], Span{Text: " | " + surplus})
-		}
-		table.Rows = append(table.Rows, cells)
 	}
 	return table
 }
 
+// row returns the cells of a table's row, of which goldmark makes one for each column.
+func (d document) row(n ast.Node) []Cell {
+	cells := make([]Cell, 0, n.ChildCount())
+	for cell := n.FirstChild(); cell != nil; cell = cell.NextSibling() {
+		cells = append(cells, d.spans(cell))
+	}
+	if surplus := d.surplus(n.LastChild()); surplus != "" {
+		last := len(cells) - 1
+		cells[last] = append(cells[last], Span{Text: " | " + surplus})
+	}
+	return cells
+}
+
 // surplus is what a row has beyond the header's columns, which GitHub would drop.
 func (d document) surplus(last ast.Node) string {
-	if last == nil || last.Lines().Len() == 0 {
+	cell, ok := last.(*gfm.TableCell)
+	if !ok || len(cell.Source()) == 0 {
 		return ""
 	}
-	rest, _, _ := bytes.Cut(d[last.Lines().At(0).Stop:], []byte("\n"))
+	rest, _, _ := bytes.Cut(d[cell.Source()[0].Stop:], []byte("\n"))
 	return string(bytes.Trim(rest, "| \t"))
 }

@@ -17,6 +17,7 @@ func TestSpans(t *testing.T) {
 		"[^1]: x.txt\n[^2]: two":                {{Text: "[^1]: x.txt\n[^2]: two"}},
 		"[备注]: 无":                               {{Text: "[备注]: 无"}},
 		"[a][1]\n\n[1]: https://x.example":      {{Text: "a", Link: "https://x.example"}},
+		"见 https://x.example/a?b=1，再议":          {{Text: "见 "}, {Text: "https://x.example/a?b=1", Link: "https://x.example/a?b=1"}, {Text: "，再议"}},
 		"a <b>x</b><br/>b":                      {{Text: "a <b>x</b>\nb"}},
 		"one\r\ntwo\r\n第三\r\n第四":                {{Text: "one two\n第三\n第四"}},
 		"[a](https://x.example)[b](js:go)":      {{Text: "a", Link: "https://x.example"}, {Text: "b"}},

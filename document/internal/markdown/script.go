@@ -6,9 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // script parses 10^6^ and H~2~O. Both marks are common in ordinary text, as in
@@ -21,9 +21,9 @@ func (script) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, segment := block.PeekLine()
 	if face := []byte("^_^"); bytes.HasPrefix(line, face) { // two of these must not pair up as emphasis
 		block.Advance(len(face))
-		return ast.NewTextSegment(segment.WithStop(segment.Start + len(face)))
+		return ast.NewText(firstBytes(segment, len(face)))
 	}
-	size := scriptSize(block.PrecendingCharacter(), line)
+	size := scriptSize(block.PrecedingCharacter(), line)
 	if size == 0 {
 		return nil
 	}

@@ -2,15 +2,16 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // A spanList joins neighbouring text of one style.
@@ -51,10 +52,8 @@ func (d document) inline(parent ast.Node, style Span, list *spanList) {
 		switch n := n.(type) {
 		case *ast.Text:
 			list.add(style, d.text(n))
-		case *ast.String:
-			list.add(style, n.Value)
 		case *ast.RawHTML:
-			raw := n.Segments.Value(d)
+			raw := n.Value.Bytes(d)
 			// The tag br is honoured because it is the only way to break a line in a table.
 			if strings.EqualFold(strings.Trim(string(raw), "<>/ "), "br") {
 				raw = []byte("\n")
@@ -65,43 +64,38 @@ func (d document) inline(parent ast.Node, style Span, list *spanList) {
 			inner.Math, inner.Super, inner.Sub = n.mark == '$', n.mark == '^', n.mark == '~'
 			list.add(inner, n.text)
 		case *ast.AutoLink:
-			inner.Link = link(n.URL(d))
-			if n.AutoLinkType == ast.AutoLinkEmail && inner.Link == "" {
-				inner.Link = "mailto:" + string(n.URL(d))
-			}
-			list.add(inner, n.Label(d))
+			inner.Link = link(n.Destination.Bytes(d))
+			list.add(inner, n.Label.Bytes(d))
 		case *ast.Image:
 			description := Plain(d.spans(n))
-			inner.Image = string(n.Destination) // Not unescaped, since a Windows path has backslashes.
+			inner.Image = string(n.Destination.Bytes(d)) // Not unescaped, since a Windows path has backslashes.
 			list.add(inner, []byte(description))
 			list.flush()
 			continue
 		case *ast.CodeSpan:
 			inner.Code = true
+			list.add(inner, []byte(n.Value.Value(d)))
 		case *ast.Emphasis:
-			inner.Bold = style.Bold || n.Level == 2
-			inner.Italic = style.Italic || n.Level == 1
+			inner.Italic = true
+		case *ast.Strong:
+			inner.Bold = true
 		case *gfm.Strikethrough:
 			inner.Strike = true
 		case *ast.Link:
-			inner.Link = link(unescaped(n.Destination))
+			inner.Link = link(unescaped(n.Destination.Bytes(d)))
 		}
 		d.inline(n, inner, list)
 	}
 }
 
 func (d document) text(n *ast.Text) []byte {
-	value := n.Segment.Value(d)
-	if n.IsRaw() {
-		return bytes.ReplaceAll(value, []byte("\n"), []byte(" "))
-	}
-	value = unescaped(value)
+	value := slices.Clip(unescaped(n.Value.Bytes(d))) // it may be part of the source, which append must not change
 	switch {
 	case n.HardLineBreak():
 		return append(value, '\n')
 	case !n.SoftLineBreak():
 		return value
-	case d.meansNewLine(n.Segment.Stop):
+	case d.meansNewLine(n.Value.Index().Stop):
 		return append(value, '\n')
 	}
 	return append(value, ' ')
@@ -118,31 +112,12 @@ func (d document) meansNewLine(offset int) bool {
 	return wide(before) || wide(after) || startsEntry
 }
 
-// unescaped resolves escapes and entities in one pass, so that none gives rise to another.
-func unescaped(text []byte) []byte {
-	plain := make([]byte, 0, len(text))
-	for len(text) > 0 {
-		piece, size := unescapeFirst(text)
-		plain = append(plain, piece...)
-		text = text[size:]
-	}
-	return plain
-}
+// unescaped resolves escapes and entities. It returns its argument if that has none.
+func unescaped(source []byte) []byte { return text.NewDecoder().Decode(source) }
 
-// unescapeFirst returns what the escape, entity or plain byte at the start of text
-// stands for, and how many bytes it takes up.
-func unescapeFirst(text []byte) (piece []byte, size int) {
-	const longestEntity = 40
-	switch {
-	case text[0] == '\\' && len(text) > 1 && util.IsPunct(text[1]):
-		return text[1:2], 2
-	case text[0] == '&':
-		end := 1 + bytes.IndexAny(text[1:min(len(text), longestEntity)], ";&\\")
-		if text[end] == ';' {
-			return util.ResolveEntityNames(util.ResolveNumericReferences(text[:end+1])), end + 1
-		}
-	}
-	return text[:1], 1
+// firstBytes returns the value of the first n bytes of a segment.
+func firstBytes(segment text.Segment, n int) text.SingleLineValue {
+	return text.NewSingleLineValueFromSegment(segment.WithStop(segment.Start+n), text.IdentityDecoder)
 }
 
 // link drops an address that could run something when it is clicked.
@@ -162,60 +137,42 @@ func wide(r rune) bool {
 
 // emphasis parses *, _ and ~~. CommonMark wants a space between punctuation and the
 // text outside the marks, which Chinese never has: **注意：**这里.
-type emphasis struct {
-	paragraph ast.Node
-	runs      int          // of marks in the paragraph so far
-	unclosed  map[byte]int // about how many of each mark are open
-}
+type emphasis struct{}
 
-func (*emphasis) Trigger() []byte { return []byte("*_~") }
+func (emphasis) Trigger() []byte { return []byte("*_~") }
 
-func (e *emphasis) Parse(paragraph ast.Node, block text.Reader, context parser.Context) ast.Node {
-	before := block.PrecendingCharacter()
+func (emphasis) Parse(_ ast.Node, block text.Reader, context parser.Context) ast.Node {
+	before := block.PrecedingCharacter()
 	line, segment := block.PeekLine()
-	marks := parser.ScanDelimiter(line, before, 1, mark(line[0]))
-	if marks == nil {
-		return nil
+	char := line[0]
+	length := 1
+	for length < len(line) && line[length] == char {
+		length++
 	}
-	if line[0] == '~' && (marks.OriginalLength != 2 || before == '~') {
+	if char == '~' && (length != 2 || before == '~') {
 		return nil // Only two tildes strike through: 1~3 is a range.
 	}
-	after, size := utf8.DecodeRune(line[marks.OriginalLength:])
+	after := ' '
+	if length < len(line) {
+		after, _ = utf8.DecodeRune(line[length:])
+	}
+	opens, closes := parser.IsLeftFlankingDelimiterRun(before, after), parser.IsRightFlankingDelimiterRun(before, after)
 	switch {
-	case line[0] == '_': // CommonMark's rules stand.
-	case marks.OriginalLength != 2 && alphanumeric(before) && alphanumeric(after):
+	case char == '_': // CommonMark's rules stand, by which it does nothing within a word.
+		opens, closes = opens && (!closes || util.IsPunctRune(before)), closes && (!opens || util.IsPunctRune(after))
+	case length != 2 && alphanumeric(before) && alphanumeric(after):
 		// These stars are text, as in 2*3*4 or 138****1234.
-		marks.CanOpen, marks.CanClose = false, false
+		opens, closes = false, false
 	case wide(before) || wide(after):
 		// A star before closing punctuation masks a name, as in 张*、李*.
-		marks.CanOpen = size > 0 && !unicode.IsSpace(after) && !strings.ContainsRune("，。、；）", after)
-		marks.CanClose = !unicode.IsSpace(before)
+		opens = !unicode.IsSpace(after) && !strings.ContainsRune("，。、；）", after)
+		closes = !unicode.IsSpace(before)
 	}
-	e.count(paragraph, marks)
-	marks.Segment = segment.WithStop(segment.Start + marks.OriginalLength)
-	block.Advance(marks.OriginalLength)
+	marks := parser.NewDelimiter(opens, closes, length, char, mark(char))
+	marks.Value = firstBytes(segment, length)
+	block.Advance(length)
 	context.PushDelimiter(marks)
 	return marks
-}
-
-// count keeps a long paragraph's marks from closing when none is open. For each such
-// mark, goldmark would search all the way back to the paragraph's start.
-func (e *emphasis) count(paragraph ast.Node, marks *parser.Delimiter) {
-	const fewRuns = 500
-	if paragraph != e.paragraph {
-		*e = emphasis{paragraph: paragraph, unclosed: map[byte]int{}}
-	}
-	e.runs++
-	open := e.unclosed[marks.Char]
-	if open == 0 && e.runs > fewRuns {
-		marks.CanClose = false
-	}
-	switch {
-	case marks.CanOpen:
-		e.unclosed[marks.Char] = open + marks.OriginalLength
-	case marks.CanClose:
-		e.unclosed[marks.Char] = max(open-marks.OriginalLength, 0)
-	}
 }
 
 func alphanumeric(r rune) bool {
@@ -233,5 +190,8 @@ func (m mark) OnMatch(consumes int) ast.Node {
 	if m == '~' {
 		return gfm.NewStrikethrough()
 	}
-	return ast.NewEmphasis(consumes)
+	if consumes == 2 {
+		return ast.NewStrong()
+	}
+	return ast.NewEmphasis()
 }
