@@ -20,7 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-const job = "把这 3 份日报合并成一份周报,存到 reports/week.md"
+const job = "把这 3 份日报合并成一份周报,存到 reports/week.md,再导出一份 Word"
 
 func main() {
 	log.SetFlags(0)

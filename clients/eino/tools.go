@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/cloudwego/eino/components/tool"
 	"github.com/cloudwego/eino/schema"
@@ -50,11 +51,13 @@ func (t mcpTool) InvokableRun(ctx context.Context, arguments string, _ ...tool.O
 	if err != nil {
 		return "", err
 	}
-	var text string
+	var parts []string
 	for _, content := range result.Content {
 		if part, ok := content.(*mcp.TextContent); ok {
-			text += part.Text
+			parts = append(parts, part.Text)
+		} else { // A model that is not told may describe a picture that it never saw.
+			parts = append(parts, "[The image is not passed on, so you cannot see it.]")
 		}
 	}
-	return text, nil
+	return strings.Join(parts, "\n"), nil
 }

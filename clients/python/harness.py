@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -23,7 +24,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 KIDGLOVE = os.getenv("KIDGLOVE", str(ROOT / "bin/kidglove"))
 DAILIES = ROOT / "examples/weekly/daily"
+TEMPLATE = ROOT / "examples/weekly/template"
 REPORT = "reports/week.md"
+WORD = "reports/week.docx"
 REASONING = "先看文件。"
 
 
@@ -33,9 +36,7 @@ def require(holds: object, problem: str) -> None:
 
 
 def text_of(content: Any) -> str:
-    """Return a tool message's text, which Spring AI sends as the JSON of MCP's content list."""
-    if isinstance(content, str) and content.startswith("[{"):
-        content = json.loads(content)
+    """Return a message's text, which may come in parts."""
     return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
 
@@ -43,7 +44,7 @@ def arguments_of(schema: dict[str, Any]) -> object:
     return schema.get("properties", {}), set(schema.get("required", []))  # Eino sorts the names
 
 
-def next_calls(step: int, results: list[str]) -> list[tuple[str, dict[str, str]]]:
+def next_calls(step: int, results: list[str]) -> list[tuple[str, dict[str, Any]]]:
     """The script. It knows no daily's name or text: both come from the last step's results."""
     match step:
         case 0:
@@ -56,6 +57,16 @@ def next_calls(step: int, results: list[str]) -> list[tuple[str, dict[str, str]]
         case 3:
             days = [result.partition("\n")[2] for result in results]
             return [("write_file", {"file_path": REPORT, "content": "# 周报\n\n" + "\n\n".join(days)})]
+        case 4:
+            return [
+                ("convert", {"sources": [REPORT], "destination": WORD, "template": "company.docx"}),
+                ("query", {"sql": "SELECT sum(工时) FROM 'hours.csv'", "limit": 1}),
+                ("read_file", {"file_path": "logo.png"}),
+            ]
+        case 5:
+            require(WORD in results[0], f"convert said {results[0]!r}")
+            require("19.5" in results[1], f"query said {results[1]!r}")
+            require("cannot see it" in results[2] and len(results[2]) < 1000, f"an image came as {results[2][:300]!r}")
     return []
 
 
@@ -75,7 +86,7 @@ def reply_to(request: dict[str, Any], schemas: dict[str, Any]) -> dict[str, Any]
         for i, (name, args) in enumerate(next_calls(len(turns), results))
     ]
     if not calls:
-        return {"role": "assistant", "content": "".join(results)}
+        return {"role": "assistant", "content": f"{REPORT} 写好了。"}
     return {"role": "assistant", "content": "", "reasoning_content": REASONING, "tool_calls": calls}
 
 
@@ -127,18 +138,32 @@ def http_server(folder: Path, env: dict[str, str]) -> Iterator[str]:
             server.terminate()
 
 
-def check_report(report: str) -> None:
+def fill(folder: Path) -> None:
+    """Make the workspace: the dailies, a table in GBK, a picture and a Word template."""
+    shutil.copytree(DAILIES, folder / "daily")
+    (folder / "hours.csv").write_text("日期,工时\n12-21,8\n12-22,7.5\n12-23,4\n", "gbk")
+    shutil.copy(ROOT / "docs/week.png", folder / "logo.png")
+    Path(shutil.make_archive(str(folder / "company"), "zip", TEMPLATE)).rename(folder / "company.docx")
+
+
+def check_report(folder: Path) -> None:
     """Compare with the dailies as Python decodes them, so that kidglove is not its own judge."""
+    report = (folder / REPORT).read_text("utf-8")
+    with zipfile.ZipFile(folder / WORD) as word:
+        body, header = word.read("word/document.xml").decode(), word.read("word/header1.xml")
+    require(header == (TEMPLATE / "word/header1.xml").read_bytes(), f"{WORD} lacks the template's header")
     dailies = sorted(DAILIES.iterdir())
     for daily, encoding in zip(dailies, ["gbk", "utf-16", "utf-8-sig"], strict=True):
-        require(daily.read_text(encoding).strip() in report, f"{daily.name} is not in the report:\n{report}")
+        text = daily.read_text(encoding).strip()
+        require(text in report, f"{daily.name} is not in the report:\n{report}")
+        require(text.splitlines()[0] in body, f"{daily.name} is not in {WORD}")
 
 
 def main(transport: str, command: list[str]) -> None:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folder = scratch / "my workspace"
-        shutil.copytree(DAILIES, folder / "daily")
+        fill(folder)
         # None of the caller's keys, proxies or settings reach the example.
         env = {"PATH": os.environ["PATH"], "HOME": str(scratch), "LANG": "C.UTF-8"}
         env |= {"KIDGLOVE": KIDGLOVE, "KIDGLOVE_STATE_DIR": str(scratch / "state"), "MODEL_KEY": "scripted"}
@@ -153,7 +178,7 @@ def main(transport: str, command: list[str]) -> None:
         done = subprocess.run(command, env=env, stdout=subprocess.PIPE, timeout=120, check=False)
         output = done.stdout.decode(errors="replace")
         require(done.returncode == 0 and REPORT in output, f"exit status {done.returncode}:\n{output}")
-        check_report((folder / REPORT).read_text("utf-8"))
+        check_report(folder)
         print(f"ok: {len(schemas)} tools and the report, over {transport}")
 
 

@@ -18,8 +18,10 @@ from mcp.types import TextContent
 from openai import AsyncOpenAI
 from openai.types.chat import ChatCompletionFunctionToolParam
 
-JOB = "把这 3 份日报合并成一份周报,存到 reports/week.md"
+JOB = "把这 3 份日报合并成一份周报,存到 reports/week.md,再导出一份 Word"
 MAX_STEPS = 50
+# Without this, a model may describe a picture that it never saw.
+NO_IMAGE = "[The image is not passed on, so you cannot see it.]"
 
 
 @asynccontextmanager
@@ -54,7 +56,7 @@ async def call(kidglove: Client, name: str, arguments: str) -> str:
     if not isinstance(parsed, dict):
         return "The arguments must be a JSON object."
     result = await kidglove.call_tool(name, parsed)
-    return "\n".join(part.text for part in result.content if isinstance(part, TextContent))
+    return "\n".join(part.text if isinstance(part, TextContent) else NO_IMAGE for part in result.content)
 
 
 async def run(folder: str | None) -> str:

@@ -1,4 +1,4 @@
-job: 把这 3 份日报合并成一份周报,存到 reports/week.md
+job: 把这 3 份日报合并成一份周报,存到 reports/week.md,再导出一份 Word
 logging.level.root: warn
 spring:
   main:

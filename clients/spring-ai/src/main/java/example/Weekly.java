@@ -37,8 +37,10 @@ public class Weekly {
   @Bean
   CommandLineRunner report(
       ChatClient.Builder chat, ToolCallbackProvider kidglove, @Value("${job}") String job) {
-    return args ->
-        System.out.println(chat.defaultTools(kidglove).build().prompt(job).call().content());
+    return args -> {
+      ChatClient client = chat.defaultTools(TextOnly.of(kidglove)).build();
+      System.out.println(client.prompt(job).call().content());
+    };
   }
 
   @Bean
