@@ -86,8 +86,11 @@ func parseNeeds(words []string) (needs kidglove.Needs, err error) {
 		case isWrite && path != "":
 			needs.Write = append(needs.Write, path)
 		case host == "":
-			return needs, fault.Invalid.Errorf(`needs cannot have %.100q; give "git", a host such as "example.com", `+
-				`or "write:PATH"`, word)
+			return needs, fault.Invalid.Errorf(`needs cannot have %.100q; give "git", a host such as "example.com" `+
+				`or "mirror:8081", or "write:PATH"`, word)
+		case host == "localhost", strings.HasPrefix(host, "localhost:"):
+			return needs, fault.Invalid.Errorf(`localhost is the sandbox's own loopback, which takes no needs; ` +
+				`for a server of the user's machine, give "127.0.0.1:PORT" and connect to that address`)
 		case !slices.Contains(needs.Hosts, host):
 			needs.Hosts = append(needs.Hosts, host)
 		}
@@ -96,6 +99,7 @@ func parseNeeds(words []string) (needs kidglove.Needs, err error) {
 }
 
 // hostIn returns the host that a word names, alone or in a URL, with any port, or else "".
+// A name with no dot needs a port, so that a word such as "network" is not taken for one.
 func hostIn(word string) string {
 	if address, err := url.Parse(word); err == nil && address.Host != "" {
 		word = address.Host
@@ -107,11 +111,14 @@ func hostIn(word string) string {
 		}
 		return net.JoinHostPort(bareHost(host), port)
 	}
-	return bareHost(strings.Trim(word, "[]"))
+	host := bareHost(strings.Trim(word, "[]"))
+	if host != "localhost" && !strings.ContainsAny(host, ".:") {
+		return ""
+	}
+	return host
 }
 
 // bareHost returns a name or an address in its usual form, or "" if the word is neither.
-// A name must have a dot, so that a word such as "network" is not taken for one.
 func bareHost(word string) string {
 	if address, err := netip.ParseAddr(word); err == nil && address.Zone() == "" {
 		return address.String()
@@ -121,7 +128,8 @@ func bareHost(word string) string {
 	isBad := func(label string) bool {
 		return label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != ""
 	}
-	if len(host) > 253 || len(labels) < 2 || slices.ContainsFunc(labels, isBad) {
+	isTooWide := len(labels) < 2 && strings.HasPrefix(host, "*.")
+	if len(host) > 253 || isTooWide || slices.ContainsFunc(labels, isBad) {
 		return ""
 	}
 	return host

@@ -80,6 +80,10 @@ func TestOnlyAnExplicitAnswerGrantsNeeds(t *testing.T) {
 		r.expect("execute_command", needing("touch ran", "write:../other"), "denied", "/other")
 		r.expect("execute_command", needing("touch ran", "https://Example.test/x"), "denied", "example.test")
 		r.expect("execute_command", needing("touch ran", "network"), "write:PATH")
+		r.expect("execute_command", needing("touch ran", "*.test:80"), "invalid_argument")
+		r.expect("execute_command", needing("touch ran", "mirror:8081"), "denied", "Sandbox.AllowDomain mirror:8081")
+		r.expect("execute_command", needing("touch ran", "localhost"), "invalid_argument", "127.0.0.1:PORT")
+		r.expect("execute_command", needing("touch ran", "http://localhost:81/"), "invalid_argument", "127.0.0.1:PORT")
 		r.outside("test ! -e ran")
 		r.succeeds("touch ran", "write:ran")
 	}

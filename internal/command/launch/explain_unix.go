@@ -73,7 +73,8 @@ func explain(c Config, shell backend.Shell, last Spec, line, output string) []st
 		note("The sandbox has no network. The user can allow it with %s.", fault.Network)
 	case !shell.Network && refused:
 		note("The sandbox has its own loopback, which reaches only this workspace's commands and jobs. "+
-			"The user can give it the host's with %s.", fault.Network)
+			`For a server of the user's machine, connect to 127.0.0.1 and ask with needs ["127.0.0.1:PORT"], `+
+			"which serves programs that follow HTTP_PROXY. The user can also give it the host's with %s.", fault.Network)
 	}
 	switch {
 	case secret:

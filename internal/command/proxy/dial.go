@@ -17,8 +17,6 @@ import (
 	"time"
 
 	socks "golang.org/x/net/proxy"
-
-	"github.com/kidglove/kidglove/internal/fault"
 )
 
 const dialTime = 30 * time.Second
@@ -75,8 +73,7 @@ func (p *Proxy) dialChecked(ctx context.Context, _, hostPort string) (net.Conn, 
 	first := addresses[0].Unmap()
 	addresses = slices.DeleteFunc(addresses, func(a netip.Addr) bool { return !p.rules.mayDial(a, t.port) })
 	if len(addresses) == 0 {
-		return nil, refusal(fmt.Sprintf("The sandbox refused a connection to %s, because its address %s is not public. "+
-			"If that is meant, the user can add %s %s.", t.host, first, fault.AllowDomain, netip.AddrPortFrom(first, t.port)))
+		return nil, notPublic(t, first)
 	}
 	// One address that does not answer, as is common with IPv6, must leave time for the others.
 	each := net.Dialer{Timeout: max(dialTime/time.Duration(2*len(addresses)), 3*time.Second)}

@@ -101,11 +101,6 @@ func (p *Proxy) Close() {
 	p.relayed.CloseIdleConnections()
 }
 
-// A refusal is a sentence that says why the rules stop a connection.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
 func (p *Proxy) handle(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Host == "" && p.config.Local != nil {
 		p.config.Local.ServeHTTP(w, r)
@@ -122,9 +117,7 @@ func (p *Proxy) handle(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodTrace: // the user's proxy would echo its own credentials
 		http.Error(w, "The sandbox's proxy does not pass on TRACE.", http.StatusMethodNotAllowed)
 	case !p.rules.allow(t):
-		p.fail(w, t, refusal(fmt.Sprintf("The sandbox refused a connection to %s, which is not an allowed host. "+
-			"To ask the user, run the command again with needs [%[1]q]. The user can also allow it with %s %[1]s.",
-			t.host, fault.AllowDomain)))
+		p.fail(w, t, notAllowed(t))
 	case !p.config.Allowed.allow(t) && !p.isOwn(r):
 		if strings.Contains(r.UserAgent(), "Java") { // other programs answer this challenge with the password
 			p.note(fmt.Sprintf("While other commands run, %s needs the password in $HTTPS_PROXY, which Maven 3.8 does not "+

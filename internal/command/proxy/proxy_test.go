@@ -149,3 +149,20 @@ func TestUsersOwnProxy(t *testing.T) {
 		t.Errorf("the password is in %q", got)
 	}
 }
+
+func TestRefusalAdvisesARuleThatWorks(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "served")
+	}))
+	defer server.Close()
+	address := server.Listener.Addr().String()
+	port := strings.TrimPrefix(address, "127.0.0.1")
+	with := func(granted ...string) url.URL { return serve(t, Config{Granted: rules(t, granted...)}).url }
+
+	wantIn(t, get(with(), "http://localhost"+port), `needs ["`+address+`"]`)
+	wantIn(t, get(with(address), server.URL), "served")
+
+	wantIn(t, get(with(), "http://mirror"+port), `needs ["mirror`+port+`"]`)
+	wantIn(t, get(with("mirror"+port), "http://mirror"+port), `needs ["`+address+`"]`)
+	wantIn(t, get(with("mirror"+port, address), "http://mirror"+port), "served")
+}
