@@ -4,12 +4,58 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/kidglove/kidglove/internal/fault"
 )
 
 const (
 	nearestLines = 12  // the most lines that Nearest shows
 	nearestWidth = 200 // the most characters that it shows of each
 )
+
+// NoMatch returns the error for an old_str that is not in b.Text, which is the text of a "file" or a "document".
+func (b *Buffer) NoMatch(old, kind string) error {
+	// The numbers are not forgiven, since new_str may have them too, and they would then be written.
+	if b.hasWithoutNumbers(old) {
+		return fault.NoMatch.Errorf("old_str has line numbers, which are not part of the %s; leave each number, "+
+			"and the one tab or colon after it, out of old_str and new_str", kind)
+	}
+	if near := b.Nearest(old); near != "" {
+		return fault.NoMatch.Errorf("old_str is not in the %s; copy it exactly from the nearest lines:\n%s", kind, near)
+	}
+	return fault.NoMatch.Errorf("old_str is not in the %s, nor is anything like it; read the file again", kind)
+}
+
+// hasWithoutNumbers reports whether old is lines of b.Text with a number before each,
+// as read_file, cat -n, grep -n and [Buffer.Nearest] show them.
+func (b *Buffer) hasWithoutNumbers(old string) bool {
+	for _, separator := range []string{"\t", ": ", ":"} {
+		bare, ok := cutLineNumbers(old, separator)
+		if !ok || strings.TrimSpace(bare) == "" {
+			continue
+		}
+		if strings.HasPrefix(b.Text, bare) || strings.Contains(b.Text, "\n"+bare) {
+			return true
+		}
+	}
+	return false
+}
+
+// cutLineNumbers takes a number and the separator from the start of each line, and reports whether all had them.
+func cutLineNumbers(s, separator string) (bare string, ok bool) {
+	var out strings.Builder
+	for line := range strings.Lines(s) {
+		padded := strings.TrimLeft(line, " ")
+		rest := strings.TrimLeft(padded, "0123456789")
+		content, separated := strings.CutPrefix(rest, separator)
+		isBlank := rest == "\n" || rest == "" // its separator was dropped as trailing space
+		if rest == padded || !separated && !isBlank {
+			return "", false
+		}
+		out.WriteString(content)
+	}
+	return out.String(), true
+}
 
 // Nearest returns the numbered lines of b.Text that are most like want, or "" if none are.
 func (b *Buffer) Nearest(want string) string {

@@ -112,10 +112,7 @@ func (b *Buffer) replaceTolerantly(old, replacement string) (Edited, error) {
 			return Edited{Data: data, Count: 1, Tolerance: t.name, Form: b.Form}, err
 		}
 	}
-	if near := b.Nearest(old); near != "" {
-		return Edited{}, fault.NoMatch.Errorf("old_str is not in the file; copy it exactly from the nearest lines:\n%s", near)
-	}
-	return Edited{}, fault.NoMatch.Errorf("old_str is not in the file, nor is anything like it; read the file again")
+	return Edited{}, b.NoMatch(old, "file")
 }
 
 // occurrences returns where part starts in s, overlaps included, up to one more than maxPlaces.

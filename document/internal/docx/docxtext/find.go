@@ -184,10 +184,7 @@ func notFound(shown, old string) error {
 		return fault.Unsupported.Errorf("old_str is not the document's text but stands for a number, link, picture, " +
 			"form field or layout; change that in Word")
 	}
-	if near := (&text.Buffer{Text: shown}).Nearest(old); near != "" {
-		return fault.NoMatch.Errorf("old_str is not in the document; copy it exactly from the nearest lines:\n%s", near)
-	}
-	return fault.NoMatch.Errorf("old_str is not in the document, nor is anything like it; read the file again")
+	return (&text.Buffer{Text: shown}).NoMatch(old, "document")
 }
 
 // occurrences returns where the old text starts. It leaves out matches that hold
