@@ -21,7 +21,6 @@ type grid struct {
 	savedX, savedY int
 	top, bottom    int // the first and last of the rows that scroll
 	escape         escape
-	parameters     []byte
 	lastDrawn      rune
 
 	out     []byte // ready to be passed on
@@ -50,7 +49,7 @@ func newGrid(to sink, answer func(string)) *grid {
 func (g *grid) add(p []byte) {
 	for _, r := range string(p) {
 		switch {
-		case g.escape != outside && g.inEscape(r):
+		case g.escape.isOpen() && g.inEscape(r):
 		case unicode.IsControl(r):
 			g.control(r)
 		case r != '\ufeff':

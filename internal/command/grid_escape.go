@@ -8,10 +8,7 @@ import (
 	"github.com/kidglove/kidglove/internal/command/launch"
 )
 
-const (
-	tabColumns     = 8
-	parameterBytes = 64 // more than any sequence has that moves text
-)
+const tabColumns = 8
 
 func (g *grid) control(r rune) {
 	switch r {
@@ -30,40 +27,19 @@ func (g *grid) control(r rune) {
 	case 0: // separates the names that find -print0 and git -z print
 		g.draw('␀')
 	case esc:
-		g.escape = opened
+		g.escape.advance(r)
 	}
 }
 
 // inEscape advances an escape sequence by r, and reports whether r belongs to it.
-// A newline never does, so that a broken sequence swallows one line at most.
 func (g *grid) inEscape(r rune) bool {
-	was := g.escape
-	g.escape = outside
-	switch {
-	case r == esc:
-		g.escape = opened
-	case was == payload && r != '\n':
-		if r != bell {
-			g.escape = payload
-		}
-	case r < ' ' || r >= del:
+	switch g.escape.advance(r) {
+	case notInSequence:
 		return false
-	case was == opened && r == '[':
-		g.escape = parameters
-		g.parameters = g.parameters[:0]
-	case was == parameters && r < '@':
-		g.escape = parameters
-		if len(g.parameters) < parameterBytes {
-			g.parameters = append(g.parameters, byte(r))
-		}
-	case was == parameters:
-		g.sequence(r, string(g.parameters))
-	case was == opened && strings.ContainsRune("]PX^_", r):
-		g.escape = payload
-	case r < '0':
-		g.escape = selecting
-	case was == opened:
+	case endsShortSequence:
 		g.shortSequence(r)
+	case endsControlSequence:
+		g.sequence(r, string(g.escape.parameters))
 	}
 	return true
 }

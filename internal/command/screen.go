@@ -20,28 +20,11 @@ type screen struct {
 	last   []byte // the end of the last line that was not blank
 }
 
-// An escape is the part of an escape sequence that a screen is in.
-type escape int
-
-const (
-	outside    escape = iota
-	opened            // after ESC
-	selecting         // ESC ( B and the like
-	parameters        // ESC [ up to a letter
-	payload           // a title or link, up to BEL or ESC \
-)
-
-const (
-	bell = 0x07
-	esc  = 0x1b
-	del  = 0x7f
-
-	progressBytes = 240 // the most of a line that a progress report shows
-)
+const progressBytes = 240 // the most of a line that a progress report shows
 
 func (s *screen) add(p []byte) {
 	for len(p) > 0 {
-		if s.escape != outside {
+		if s.escape.isOpen() {
 			if s.inEscape(p[0]) {
 				p = p[1:]
 			}
@@ -111,7 +94,7 @@ func (s *screen) control(r rune) {
 		_, size := utf8.DecodeLastRune(s.line[:s.cursor])
 		s.cursor -= size
 	case esc:
-		s.escape = opened
+		s.escape.advance(r)
 	case 0: // separates the names that find -print0 and git -z print
 		s.print([]byte("␀"))
 	case bell, '\f', '\v', 0x0e, 0x0f, '\ufeff': // ordinary in text, and invisible
@@ -121,31 +104,17 @@ func (s *screen) control(r rune) {
 }
 
 // inEscape advances an escape sequence by b, and reports whether b belongs to it.
-// A newline never does, so that a broken sequence swallows one line at most.
 func (s *screen) inEscape(b byte) bool {
-	was := s.escape
-	s.escape = outside
-	switch {
-	case b == esc:
-		s.escape = opened
-	case was == payload && b != '\n':
-		if b != bell {
-			s.escape = payload
+	role := s.escape.advance(rune(b))
+	if role == endsControlSequence {
+		switch b {
+		case 'K': // erase in line
+			s.erase()
+		case 'G': // to a column, which in a redraw is the first
+			s.cursor = 0
 		}
-	case b < ' ' || b >= del:
-		return false
-	case was == opened && b == '[', was == parameters && b < '@':
-		s.escape = parameters
-	case was == opened && bytes.IndexByte([]byte("]PX^_"), b) >= 0:
-		s.escape = payload
-	case b < '0':
-		s.escape = selecting
-	case was == parameters && b == 'K': // erase in line
-		s.erase()
-	case was == parameters && b == 'G': // to a column, which in a redraw is the first
-		s.cursor = 0
 	}
-	return true
+	return role != notInSequence
 }
 
 // show moves the part of the line that is new to out.
