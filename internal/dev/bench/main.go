@@ -49,7 +49,7 @@ func main() {
 	flag.StringVar(&b.markitdown, "markitdown", "", "its `program`; needs -python, pandoc, soffice and pdftotext too")
 	flag.IntVar(&b.runs, "runs", 9, "pairs of runs for each row")
 	const onlyUsage = "run the rows whose \"TREE TOOL KIND\" matches `regexp`, " +
-		"such as 'linux grep rare', peer, query or documents"
+		"such as 'linux grep rare', version, peer, query or documents"
 	flag.Func("only", onlyUsage, func(s string) (err error) {
 		b.only, err = regexp.Compile(s)
 		return err
@@ -79,8 +79,11 @@ func (b bench) run(trees []string) error {
 		return err
 	}
 	fmt.Printf("Pairs of runs in a row: %d. Times and ratios are medians.\n", b.runs)
+	if b.only.MatchString("version") {
+		err = b.versionTable()
+	}
 	if b.peer != "" && b.only.MatchString("peer") {
-		err = b.peerTable()
+		err = errors.Join(err, b.peerTable())
 	}
 	if b.python != "" && b.only.MatchString("query") {
 		err = errors.Join(err, b.queryTable())
