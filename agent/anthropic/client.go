@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"sync"
 	"time"
 
 	"github.com/kidglove/kidglove/agent"
@@ -49,7 +50,9 @@ func New(config Config) (*Client, error) {
 // String names the model and its address, and never the key.
 func (c *Client) String() string { return c.endpoint.String() }
 
-var thinkingRefused = regexp.MustCompile("Invalid `?(signature|data)`? in `?(redacted_)?thinking")
+var thinkingRefused = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("Invalid `?(signature|data)`? in `?(redacted_)?thinking")
+})
 
 // Reply implements [agent.Model]; onText may be nil. If the server echoes the
 // key, in a reply or in an error, the key is replaced by a mark.
@@ -74,7 +77,7 @@ func (c *Client) Reply(ctx context.Context, request agent.Request, onText func(s
 		return c.endpoint.Ask(ctx, body(c.endpoint.Model, request, thinkingFrom), d)
 	}
 	reply, err := ask(lastRestart(request.Messages), false)
-	if err != nil && thinkingRefused.MatchString(err.Error()) {
+	if err != nil && thinkingRefused().MatchString(err.Error()) {
 		return ask(len(request.Messages), true)
 	}
 	return reply, err

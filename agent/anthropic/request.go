@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kidglove/kidglove/agent"
 	"github.com/kidglove/kidglove/agent/internal/endpoint"
@@ -138,7 +139,9 @@ func (t *transcript) reply(m agent.Message, withThinking bool) (out []object) {
 	return out[:end] // a turn may not end in thinking, as one that was cut off does
 }
 
-var legalID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+var legalID = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+})
 
 // call replaces an id that is illegal here, or that another service has used twice.
 func (t *transcript) call(c agent.Call) []object {
@@ -146,7 +149,7 @@ func (t *transcript) call(c agent.Call) []object {
 		return text(fmt.Sprintf("[Call %s: %s %s]", c.ID, c.Name, c.Arguments))
 	}
 	id := c.ID
-	for n := len(t.used); !legalID.MatchString(id) || t.used[id]; n++ {
+	for n := len(t.used); !legalID().MatchString(id) || t.used[id]; n++ {
 		id = endpoint.StandInID(fmt.Sprint(c.ID, " ", n))
 	}
 	t.ids[c.ID] = id

@@ -81,7 +81,7 @@ func TestAnotherProvidersConversation(t *testing.T) {
 	turns, seen := sent["messages"].([]turn), map[string]bool{}
 	for i := 1; i < len(turns); i += 2 {
 		id := turns[i].Content[0]["id"].(string)
-		if !legalID.MatchString(id) || seen[id] || turns[i+1].Content[0]["tool_use_id"] != id {
+		if !legalID().MatchString(id) || seen[id] || turns[i+1].Content[0]["tool_use_id"] != id {
 			t.Errorf("turn %d: %v", i, turns[i:i+2])
 		}
 		seen[id] = true

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/kidglove/kidglove/agent/internal/endpoint"
 	"github.com/kidglove/kidglove/internal/provider"
@@ -16,7 +17,9 @@ type dialect struct {
 	ollama               bool // the server is an Ollama, so its own routes are tried first
 }
 
-var reasoningModel = regexp.MustCompile(`^(gpt-[5-9]|o[1-9]\b)`)
+var reasoningModel = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(gpt-[5-9]|o[1-9]\b)`)
+})
 
 // dialectOf is the first guess at a server's dialect, before it has refused anything.
 func dialectOf(p provider.Provider, e *endpoint.Endpoint) *dialect {
@@ -26,7 +29,7 @@ func dialectOf(p provider.Provider, e *endpoint.Endpoint) *dialect {
 		ollama:               p.Protocol == provider.Ollama,
 	}
 	// The name openai also stands for any other service, so the address and the model say which one it is.
-	if p.Name == "openai" && !reasoningModel.MatchString(e.Model) {
+	if p.Name == "openai" && !reasoningModel().MatchString(e.Model) {
 		owner, _ := provider.AtHost(e.Host())
 		d.Quirks = owner.Quirks
 	}

@@ -149,10 +149,11 @@ func amount[T ~int | ~int64](target *T, u units) func(string) bool {
 
 // limitsTopic is a page of help and not a command.
 func limitsTopic() *cobra.Command {
-	text := "Set a limit with --limit NAME=VALUE, or with KIDGLOVE_LIMIT=NAME=VALUE,NAME=VALUE.\n" +
-		"Sizes take KiB, MiB and GiB. The names, with their defaults:\n"
+	var text strings.Builder
+	text.WriteString("Set a limit with --limit NAME=VALUE, or with KIDGLOVE_LIMIT=NAME=VALUE,NAME=VALUE.\n" +
+		"Sizes take KiB, MiB and GiB. The names, with their defaults:\n")
 	for _, row := range new(limits).table() {
-		text += fmt.Sprintf("\n  %-19s %7s  %s", row.name, row.standard, row.bounds)
+		fmt.Fprintf(&text, "\n  %-19s %7s  %s", row.name, row.standard, row.bounds)
 	}
-	return &cobra.Command{Use: "limits", Short: "The names that --limit takes", Long: text}
+	return &cobra.Command{Use: "limits", Short: "The names that --limit takes", Long: text.String()}
 }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -55,6 +54,9 @@ func execute(ctx context.Context) int {
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
+	if errors.Is(err, errVersion) {
+		_, err = fmt.Println("kidglove", version())
+	}
 	if err == nil {
 		return 0
 	}
@@ -84,12 +86,10 @@ Exit status: 0 done, 1 the call or job failed, 2 wrong usage.`,
 		Example: `  kidglove run --model local "把这 3 份日报合并成一份周报,存到 reports/week.md"
   kidglove call grep pattern=TODO glob=*.go
   kidglove mcp -C ~/notes --read-only`,
-		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate("kidglove {{.Version}}\n")
-	root.InitDefaultVersionFlag()
+	declareVersion(root.PersistentFlags())
 	s.declare(root.PersistentFlags())
 	root.AddCommand(
 		runCommand(s), chatCommand(s), mcpCommand(s), callCommand(s), toolsCommand(s),
@@ -107,15 +107,6 @@ Exit status: 0 done, 1 the call or job failed, 2 wrong usage.`,
 				root.Flags().AddFlag(&hidden)
 			}
 		})
-		cmd.Version = root.Version
 	}
 	return root
-}
-
-// version is the module's, which the Go tool takes from the tag or the commit.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

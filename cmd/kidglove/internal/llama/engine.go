@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/cpu"
@@ -113,9 +114,13 @@ func installCommand(goos string) string {
 var hasAVX2 = cpu.X86.HasAVX2
 
 var (
-	processorFeatures = regexp.MustCompile(`system_info:.*\bCPU : .*`)
+	processorFeatures = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`system_info:.*\bCPU : .*`)
+	})
 	// gpuDevice matches only a device with memory, since --list-devices also lists a BLAS library, with none.
-	gpuDevice = regexp.MustCompile(`(?m)^\s+\w+: .*\([1-9]\d* MiB`)
+	gpuDevice = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^\s+\w+: .*\([1-9]\d* MiB`)
+	})
 )
 
 // isSlow reports whether a llama-server uses neither a GPU nor this processor's AVX2.
@@ -130,11 +135,11 @@ func isSlow(ctx context.Context, program string) bool {
 	}
 	// No flag prints the features. The server logs them as it starts, and then exits because it has no model.
 	log := output(ctx, program, "--verbose", "--model", os.DevNull, "--host", loopback, "--port", port)
-	features := processorFeatures.FindString(log)
+	features := processorFeatures().FindString(log)
 	if features == "" || strings.Contains(features, "AVX2 = 1") {
 		return false
 	}
-	return !gpuDevice.MatchString(output(ctx, program, "--list-devices"))
+	return !gpuDevice().MatchString(output(ctx, program, "--list-devices"))
 }
 
 // output returns what a program printed, however it ended.

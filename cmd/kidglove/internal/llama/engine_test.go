@@ -117,7 +117,7 @@ func TestEachOllamaIsPrivate(t *testing.T) {
 	t.Setenv("OLLAMA_MODELS", own)
 	var said strings.Builder
 	first, second := start(t, Options{Model: file, Progress: &said}), start(t, Options{Model: file, ContextTokens: 4096})
-	if first.ContextTokens != trainedTokens || second.ContextTokens != 4096 || !ollamaName.MatchString(first.Model) {
+	if first.ContextTokens != trainedTokens || second.ContextTokens != 4096 || !ollamaName().MatchString(first.Model) {
 		t.Errorf("servers %+v and %+v", first, second)
 	}
 	if !strings.Contains(said.String(), "does not recognise the chat template") {

@@ -9,12 +9,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 type object = map[string]any
 
 // ollamaName matches the names that Ollama accepts for a model.
-var ollamaName = regexp.MustCompile(`^\w[\w.-]{0,79}$`)
+var ollamaName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\w[\w.-]{0,79}$`)
+})
 
 // startOllama runs an Ollama that shares nothing with the user's own: not its port, its models or its account.
 func (s *Server) startOllama(ctx context.Context, m model, o Options) error {
@@ -47,7 +50,7 @@ func (s *Server) startOllama(ctx context.Context, m model, o Options) error {
 	if err := s.await(ctx, "/api/version", &object{}); err != nil {
 		return err
 	}
-	if !ollamaName.MatchString(s.Model) {
+	if !ollamaName().MatchString(s.Model) {
 		s.Model = "model"
 	}
 	err = s.loadIntoOllama(ctx, m, digest, o)
