@@ -95,7 +95,10 @@ func (c *callers) elicit(
 	if err != nil && c.listening.Err() != nil {
 		err = errors.New("the client left without an answer")
 	}
-	return f.read(answer), err
+	if err != nil {
+		return tool.Refuse, err
+	}
+	return f.read(answer)
 }
 
 // roundTrip returns the answer that a repeated call carries, or else an inputRequired error with
@@ -107,7 +110,7 @@ func (c *callers) roundTrip(call *mcp.CallToolParamsRaw, f form, question string
 	if i := slices.Index(c.open, asked); i >= 0 {
 		c.open = slices.Delete(c.open, i, i+1)
 		answer, _ := call.InputResponses[answerKey].(*mcp.ElicitResult)
-		return f.read(answer), nil
+		return f.read(answer)
 	}
 	asked.state = rand.Text()
 	dropped := max(0, len(c.open)+1-maxOpenQuestions)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -87,16 +88,19 @@ func TestAskingAndProgress(t *testing.T) {
 
 func TestOnlyTheFirstTypeScriptClientApprovesWithAnEmptyForm(t *testing.T) {
 	fillNothing := func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-		return &mcp.ElicitResult{Action: request.Params.Message, Content: map[string]any{}}, nil
+		return &mcp.ElicitResult{Action: request.Params.Message}, nil
 	}
-	for _, c := range []struct {
-		version, action string
-		approved        bool
-	}{{"0.1.0", "accept", true}, {"0.1.0", "decline", false}, {"0.2.0", "accept", false}} {
+	for _, c := range []struct{ version, protocol, action, want string }{
+		{"0.1.0", "2025-11-25", "accept", "^yes$"},
+		{"0.1.0", "2025-11-25", "decline", "^no$"},
+		{"0.2.0", "2025-11-25", "accept", "approve"},
+		{"0.2.0", "2026-07-28", "accept", "approve"},
+	} {
 		client := mcp.Implementation{Name: "kidglove-typescript", Version: c.version}
-		session := joinAs(t, client, "2025-11-25", &mcp.ClientOptions{ElicitationHandler: fillNothing})
-		if got, _ := outcome(t, session, mcp.CallToolParams{Arguments: words{c.action}}); (got == "yes") != c.approved {
-			t.Errorf("%s, %s: got %q", c.version, c.action, got)
+		session := joinAs(t, client, c.protocol, &mcp.ClientOptions{ElicitationHandler: fillNothing})
+		got, _ := outcome(t, session, mcp.CallToolParams{Arguments: words{c.action}})
+		if !regexp.MustCompile(c.want).MatchString(got) {
+			t.Errorf("%v: got %q", c, got)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"encoding/json"
+	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -33,12 +34,20 @@ func (f form) asking(question string) *mcp.ElicitParams {
 }
 
 // read returns what an answer to the form permits. The answer may be nil.
-func (f form) read(answer *mcp.ElicitResult) tool.Permission {
-	switch {
-	case answer == nil, answer.Action != "accept", f != emptyForm && answer.Content["approve"] != true:
-		return tool.Refuse
-	case answer.Content["remember"] == true:
-		return tool.PermitForRun
+func (f form) read(answer *mcp.ElicitResult) (tool.Permission, error) {
+	if answer == nil || answer.Action != "accept" {
+		return tool.Refuse, nil
 	}
-	return tool.PermitOnce
+	approve, filled := answer.Content["approve"]
+	switch {
+	case f == emptyForm:
+		return tool.PermitOnce, nil
+	case !filled: // A program that was written for a form without fields must learn why its yes does not count.
+		return tool.Refuse, errors.New(`the client accepted the form without filling it in; a yes is {"approve": true}`)
+	case approve != true:
+		return tool.Refuse, nil
+	case answer.Content["remember"] == true:
+		return tool.PermitForRun, nil
+	}
+	return tool.PermitOnce, nil
 }
