@@ -44,6 +44,7 @@ var layers = [][]string{
 	{
 		"document/internal/markdown", "document/internal/ooxml", "document/internal/xlsx/numfmt", "document/internal/pdf/font",
 		"document/internal/pdf/pdftext/layout", "document/internal/pagelist", "document/internal/picture",
+		"document/internal/pdf/prune",
 	},
 	{"document/internal/officeart", "document/internal/ooxml/draft", "document/internal/compound"},
 	{"document/internal/officetext", "document/internal/xlsx/formula", "document/internal/chart"},

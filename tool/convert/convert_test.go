@@ -237,14 +237,3 @@ func TestANameWithEscapedBytesIsNoted(t *testing.T) {
 		t.Error(said)
 	}
 }
-
-func TestCuttingAPDFWarnsOfPicturesLeftInside(t *testing.T) {
-	d := newDesk(t, map[string]string{"a.png": picture(), "b.png": picture()})
-	d.convert("*.png", "both.pdf", "Made")
-	for pages, warns := range map[string]bool{"1": true, "1,1": true, "2,1": false} {
-		said := d.want("convert", args{"sources": "both.pdf", "destination": pages + ".pdf", "pages": pages}, "Made")
-		if strings.Contains(said, "pages that were left out") != warns {
-			t.Errorf("pages %s: %s", pages, said)
-		}
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 
+	"github.com/kidglove/kidglove/document/internal/pdf/prune"
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
@@ -76,12 +77,20 @@ func (f *file) join(sources []Source) (data []byte, notes []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	// Some programs, such as LibreOffice, list all of a file's pictures for each page, and PDFium copies what is listed.
-	if cut && bytes.Contains(saved.Bytes(), []byte("/XObject")) {
-		notes = append(notes, "The file may still hold, unseen, pictures and drawings of the pages that were left out. "+
-			"If those are confidential, convert the pages to .png, and the pictures to .pdf.")
+	data = saved.Bytes()
+	if cut {
+		pruned, err := prune.Unused(f.ctx, data)
+		switch {
+		case f.ctx.Err() != nil:
+			return nil, nil, context.Cause(f.ctx)
+		case err == nil:
+			data = pruned
+		case bytes.Contains(data, []byte("/XObject")), bytes.Contains(data, []byte("/Pattern")):
+			notes = append(notes, "The file may still hold, unseen, pictures and drawings of the pages that were left out. "+
+				"If those are confidential, convert the pages to .png, and the pictures to .pdf.")
+		}
 	}
-	return saved.Bytes(), append(notes, looseEnds(saved.Bytes())...), nil
+	return data, append(notes, looseEnds(data)...), nil
 }
 
 // chooseSome is like choose, for work that needs a page.
