@@ -25,13 +25,17 @@ func WriteCSV(rows [][]Cell) (data []byte, notes []string) {
 	out := bytes.NewBufferString("\ufeff") // Without a BOM, Excel takes UTF-8 for the local encoding.
 	writer := csv.NewWriter(out)
 	writer.UseCRLF = true
-	var formula, code string
+	var formula, code, share string
 	var fields []string
 	for _, row := range rows {
 		fields = fields[:0]
 		for _, c := range row {
 			field := c.written()
 			switch {
+			case c.Kind == Number && c.Text == "" && strings.Contains(numberCode(c.Format), "%"):
+				share = field
+			case c.Kind == Number && len(field) > 1 && field[0] == '0' && isInteger(field):
+				code = field
 			case c.Kind != Text || field == "":
 			case strings.Trim(field, "-") == "": // A dash for a missing value is no formula.
 			case strings.ContainsAny(field[:1], "=+-@\t\r"):
@@ -53,6 +57,9 @@ func WriteCSV(rows [][]Cell) (data []byte, notes []string) {
 		notes = append(notes, fmt.Sprintf("Excel changes codes such as %q when it opens a CSV. "+
 			"An .xlsx file keeps them.", display.Line(code, 40)))
 	}
+	if share != "" {
+		notes = append(notes, fmt.Sprintf("Percentages are saved as fractions, such as %s.", share))
+	}
 	return out.Bytes(), notes
 }
 
@@ -72,9 +79,48 @@ func (c Cell) written() string {
 	case again.Kind == c.Kind && again.Number == c.Number:
 		return c.Text
 	case c.Kind == Number:
-		return c.digits()
+		return c.padded()
 	}
 	return c.String()
+}
+
+// padded returns a number with the zeros that its format adds, as in 0.10 or 00123. It is never rounded.
+func (c Cell) padded() string {
+	plain := c.digits()
+	if c.Format == "" || strings.ContainsAny(plain, "EIN") { // an exponent, Inf or NaN
+		return plain
+	}
+	whole, fraction, _ := strings.Cut(plain, ".")
+	if strings.Trim(c.Format, "0") == "" && fraction == "" && c.Number >= 0 {
+		return strings.Repeat("0", max(len(c.Format)-len(whole), 0)) + whole
+	}
+	code := numberCode(c.Format)
+	_, decimals, _ := strings.Cut(code, ".")
+	places := len(decimals) - len(strings.TrimLeft(decimals, "0"))
+	if places <= len(fraction) || strings.ContainsAny(code, "%Ee") { // Those places are of another number.
+		return plain
+	}
+	return whole + "." + fraction + strings.Repeat("0", places-len(fraction))
+}
+
+// numberCode returns the first section of a number format, without its literal text, colours and spacing.
+func numberCode(format string) string {
+	var code []byte
+	for format != "" && format[0] != ';' {
+		first := format[0]
+		format = format[1:]
+		switch first {
+		case '"':
+			_, format, _ = strings.Cut(format, `"`)
+		case '[':
+			_, format, _ = strings.Cut(format, "]")
+		case '\\', '_', '*':
+			format = format[min(1, len(format)):]
+		default:
+			code = append(code, first)
+		}
+	}
+	return string(code)
 }
 
 // digits returns a number in the form that JSON has. An integer keeps the digits that a float64 cannot hold.

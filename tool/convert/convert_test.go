@@ -191,7 +191,7 @@ func TestTablesKeepTheirValues(t *testing.T) {
 	d.convert("a.xlsx", "a.json", "Made")
 	d.holds("a.json", "[\n  "+`{"编号": "00123", "金额": 1200.5, "日期": "2026-01-05", "备注": "=1+1"}`+"\n]\n")
 	d.convert([]string{"a.xlsx", "b.csv"}, "all.csv", "b.csv: Its columns differ", "' before it")
-	d.holds("all.csv", "\ufeff编号,金额,日期,备注\r\n00123,1200.5,2026-01-05,'=1+1\r\nX,3.5,,\r\nY,1200.25,,\r\n")
+	d.holds("all.csv", "\ufeff编号,金额,日期,备注\r\n00123,1200.50,2026-01-05,'=1+1\r\nX,3.5,,\r\nY,1200.25,,\r\n")
 
 	d.convert([]string{"a.csv", "b.csv"}, "two.xlsx", "sheet of its own")
 	d.convert("two.xlsx", "first.csv", "Only the sheet a was converted")
@@ -236,4 +236,12 @@ func TestANameWithEscapedBytesIsNoted(t *testing.T) {
 	if said := d.convert("fine", "fine.zip", "Made"); strings.Contains(said, "%XX") {
 		t.Error(said)
 	}
+}
+
+func TestZerosSurviveAWorkbook(t *testing.T) {
+	const rows = "price,rate\r\n0.10,12%\r\n0.125,\r\n12.00,\r\n"
+	d := newDesk(t, map[string]string{"a.csv": rows})
+	d.convert("a.csv", "a.xlsx", "Made")
+	d.convert("a.xlsx", "b.csv", "Percentages are saved as fractions, such as 0.12.")
+	d.holds("b.csv", "\ufeff"+strings.Replace(rows, "12%", "0.12", 1))
 }
