@@ -89,10 +89,12 @@ func (c *call) place(ctx context.Context, entry docops.Packed, folder string, ma
 // A packing is a zip that is being filled.
 type packing struct {
 	*call
-	add   func(docops.Packed) error
 	top   string          // the folder that the names in the zip start from
 	done  map[string]bool // paths that are in the zip, and the zip itself
 	files int
+
+	paths   []string
+	entries []docops.Packed // for each of the paths, without its name and data
 
 	hidden, gits, links []string // what was left out
 }
@@ -117,15 +119,13 @@ func (c *call) pack(ctx context.Context, j job) error {
 		}
 		p.done[old.Path] = true
 	}
-	data, err := c.documents.Pack(c.tx.Limits().FileBytes, func(add func(docops.Packed) error) error {
-		p.add = add
-		for _, s := range j.sources {
-			if err := p.addSource(ctx, s); err != nil {
-				return err
-			}
+	for _, s := range j.sources {
+		if err := p.addSource(ctx, s); err != nil {
+			return fault.At("convert", j.destination, err)
 		}
-		return nil
-	})
+	}
+	fill := func(add func(docops.Packed) error) error { return p.fill(ctx, add) }
+	data, err := c.documents.Pack(c.tx.Limits().FileBytes, fill)
 	if err != nil {
 		return fault.At("convert", j.destination, err)
 	}
@@ -174,7 +174,7 @@ func (p *packing) addPath(ctx context.Context, name string) error {
 		return nil
 	}
 	info, err := p.tx.Lstat(ctx, name)
-	entry := docops.Packed{Name: strings.TrimPrefix(name, p.top+"/"), Mode: info.Mode.Perm(), Modified: info.ModTime}
+	entry := docops.Packed{Mode: info.Mode.Perm(), Modified: info.ModTime}
 	switch {
 	case errors.Is(err, fault.Denied):
 		p.hidden = append(p.hidden, name)
@@ -183,16 +183,34 @@ func (p *packing) addPath(ctx context.Context, name string) error {
 		return err
 	case info.Type == kidglove.TypeDirectory:
 		entry.Mode |= fs.ModeDir
-		p.noteEscapes(entry.Name)
-		return p.add(entry)
 	case info.Type != kidglove.TypeFile:
 		p.links = append(p.links, name)
 		return nil
+	default:
+		p.files++
 	}
-	if entry.Data, err = p.tx.ReadFile(ctx, name); err != nil {
-		return err
+	p.paths = append(p.paths, name)
+	p.entries = append(p.entries, entry)
+	return nil
+}
+
+// fill passes each entry to add, with its name and data.
+func (p *packing) fill(ctx context.Context, add func(docops.Packed) error) (err error) {
+	names := make([]string, len(p.paths))
+	for i, name := range p.paths {
+		names[i] = strings.TrimPrefix(name, p.top+"/")
 	}
-	p.files++
-	p.noteEscapes(entry.Name)
-	return p.add(entry)
+	for i, name := range p.readable(names) {
+		entry := p.entries[i]
+		entry.Name = name
+		if !entry.Mode.IsDir() {
+			if entry.Data, err = p.tx.ReadFile(ctx, p.paths[i]); err != nil {
+				return err
+			}
+		}
+		if err := add(entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }

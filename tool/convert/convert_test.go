@@ -15,6 +15,7 @@ import (
 	"github.com/kidglove/kidglove/backend/local"
 	"github.com/kidglove/kidglove/backend/memory"
 	"github.com/kidglove/kidglove/document"
+	"github.com/kidglove/kidglove/internal/text"
 	"github.com/kidglove/kidglove/tool"
 	"github.com/kidglove/kidglove/tool/convert"
 	"github.com/kidglove/kidglove/tool/files"
@@ -229,10 +230,17 @@ func TestAMisnamedDocumentIsConvertedAsWhatItIs(t *testing.T) {
 	d.want("read_file", args{"file_path": "pages.doc", "image": true}, "page 1 of 1")
 }
 
-func TestANameWithEscapedBytesIsNoted(t *testing.T) {
-	d := newDesk(t, map[string]string{"in/%B1%A8.txt": "a", "fine/5%20%E6%8A%A5 100%.txt": "b"})
-	d.convert("in", "in.zip", "in/%B1%A8.txt: The name was passed on with %XX")
-	d.convert("in/*.txt", "out/*.md", "passed on with %XX")
+func TestANameInGBKIsDecoded(t *testing.T) {
+	report := text.Name(gbk("季度报告")) + ".txt"
+	d := newDesk(t, map[string]string{
+		"资料/" + text.Name(gbk("财务部")) + "/" + report: "a", "fine/5%20%E6%8A%A5 100%.txt": "b",
+		"twins/" + report: "c", "twins/季度报告.txt": "d",
+	})
+	d.convert("资料", "in.zip", "taken to be gbk")
+	d.convert("in.zip", "back/", "Made")
+	d.holds("back/资料/财务部/季度报告.txt", "a")
+	d.convert("资料/*/*.txt", "out/*.md", "Made out/季度报告.md", "taken to be gbk")
+	d.convert("twins", "twins.zip", "twins/"+report+": The name was passed on with %XX")
 	if said := d.convert("fine", "fine.zip", "Made"); strings.Contains(said, "%XX") {
 		t.Error(said)
 	}

@@ -80,11 +80,17 @@ func (c *call) planEach(ctx context.Context, sources []source, pattern string) (
 		isSource[s.Path] = true
 	}
 	makers := map[string]source{} // by destination
-	for _, s := range sources {
+	var stems []string
+	if pattern != "" {
+		for _, s := range sources {
+			stems = append(stems, stem(s.Path))
+		}
+		stems = c.readable(stems)
+	}
+	for i, s := range sources {
 		destination, key := s.Path, s.Path
 		if pattern != "" {
-			destination = strings.Replace(pattern, "*", stem(s.Path), 1)
-			c.noteEscapes(stem(s.Path))
+			destination = strings.Replace(pattern, "*", stems[i], 1)
 			key = strings.ToLower(text.Fold(destination)) // Some disks take such names for one.
 		}
 		if other, taken := makers[key]; taken {
