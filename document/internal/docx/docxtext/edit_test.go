@@ -172,3 +172,14 @@ func TestRemovedLineTakesItsNote(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestTheAddressOfASimpleFieldChanges(t *testing.T) {
+	p := build(para(`<w:fldSimple w:instr="HYPERLINK &quot;https://a.example/x&quot;">`, run("a.example"), "</w:fldSimple>"))
+	data, _, err := Edit(t.Context(), p, text.Edit{Old: "a.example", New: "b.example"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := read(t, must(ooxml.Open(data, 1<<20))); strings.TrimSpace(got) != "[b.example](https://b.example/x)" {
+		t.Errorf("got %q", got)
+	}
+}

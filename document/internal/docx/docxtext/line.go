@@ -34,7 +34,7 @@ func (l *line) add(p piece) {
 // mark adds something that is not text, and a place to write after it.
 func (l *line) mark(shown string, n *ooxml.Node) {
 	l.add(marked(shown))
-	for n != nil && n.Name != "r" && n.Name != "hyperlink" {
+	for n != nil && n.Name != "r" && n.Name != "hyperlink" && n.Name != "fldSimple" {
 		n = n.Parent
 	}
 	if n != nil {
