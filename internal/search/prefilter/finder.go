@@ -21,11 +21,13 @@ type finder struct {
 	reach   int                  // the greatest offset
 	accepts [probes][256]uint8   // the buckets that accept a byte at each probe
 	nibbles [probes][2][16]uint8 // the same by low and high nibble, for the vector scan
+	sextets [probes][64]uint8    // the same by the low six bits, for the wide vector scan
 	buckets [buckets][]placed
 
-	// If paired, the first two probes each accept just the bytes b with b|fold == want.
-	paired     bool
-	want, fold [2]byte
+	// The first few probes may be exact: each accepts just the bytes b with b|fold == want.
+	exact      int
+	want, fold [probes]byte
+	paired     bool // the first two are exact, and are enough to scan for
 }
 
 // placed is a needle that starts lead bytes before the position that is probed.
@@ -60,18 +62,27 @@ func (f *finder) aimAt(n needle) {
 	for i := range f.offsets {
 		f.offsets[i] = order[min(i, len(n)-1)]
 	}
-	for i := range f.want {
-		switch m := n[f.offsets[i]].members(); {
-		case len(m) == 1:
-			f.want[i] = m[0]
-		case len(m) == 2 && m[0]^m[1] == caseBit:
-			f.want[i], f.fold[i] = m[1], caseBit
-		default:
-			return
+	// Neighbours occur together, as in a common word. So the last probe goes to the end that is farther from the others.
+	if first := f.offsets[:probes-1]; len(n) > probes {
+		before, after := slices.Min(first), len(n)-1-slices.Max(first)
+		if after > before {
+			f.offsets[probes-1] = len(n) - 1
+		} else if before > 0 {
+			f.offsets[probes-1] = 0
 		}
 	}
+	for i, offset := range f.offsets {
+		m := n[offset].members()
+		bothCases := len(m) == 2 && m[0]^m[1] == caseBit
+		if len(m) != 1 && !bothCases {
+			break
+		}
+		f.want[i] = m[len(m)-1]
+		f.fold[i] = m[0] ^ f.want[i]
+		f.exact++
+	}
 	// A pair of common bytes stops the scan so often that four probes are cheaper.
-	f.paired = len(n) <= 2 || n[f.offsets[0]].rate*n[f.offsets[1]].rate < 5e-5
+	f.paired = f.exact >= 2 && (len(n) <= 2 || n[f.offsets[0]].rate*n[f.offsets[1]].rate < 5e-5)
 }
 
 // rarestWindow returns the offset in n of the run of bytes that is best to probe.
@@ -95,6 +106,7 @@ func (f *finder) add(p placed, bucket int) {
 				f.accepts[i][c] |= bit
 				f.nibbles[i][0][c&15] |= bit
 				f.nibbles[i][1][c>>4] |= bit
+				f.sextets[i][c&63] |= bit
 			}
 		}
 	}

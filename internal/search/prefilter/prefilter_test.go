@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 var (
@@ -111,18 +112,18 @@ func check(t *testing.T, re *regexp.Regexp, s *Scanner, text []byte) {
 }
 
 func TestAgreesWithRegexp(t *testing.T) {
-	vector, cache := useVector, cacheBytes
-	t.Cleanup(func() { useVector, cacheBytes = vector, cache })
+	vector, wide, cache := useVector, useWide, cacheBytes
+	t.Cleanup(func() { useVector, useWide, cacheBytes = vector, wide, cache })
 	for seed, mode := range []struct {
-		name   string
-		vector bool
-		cache  int
-	}{{"vector", true, cache}, {"plain", false, cache}, {"tiny cache", vector, 600}} {
+		name         string
+		vector, wide bool
+		cache        int
+	}{{"vector", true, false, cache}, {"plain", false, false, cache}, {"tiny cache", vector, wide, 600}, {"wide", true, true, cache}} {
 		t.Run(mode.name, func(t *testing.T) {
-			if mode.vector && !vector {
-				t.Skip("this processor has no vector scan")
+			if (mode.vector && !vector) || (mode.wide && !wide) {
+				t.Skip("this processor has no such vector scan")
 			}
-			useVector, cacheBytes = mode.vector, mode.cache
+			useVector, useWide, cacheBytes = mode.vector, mode.wide, mode.cache
 			rng := rand.New(rand.NewPCG(1, uint64(seed)))
 			patterns := slices.Clone(typical)
 			for range 2000 {
@@ -191,5 +192,23 @@ func BenchmarkNext(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestValidUTF8AgreesWithTheLibrary(t *testing.T) {
+	// Each kind of sequence stands at every distance from the ends of a step and of a piece.
+	for _, filler := range []string{"a", "内"} {
+		for _, odd := range []string{"", "é", "😀", "\xff", "\xe5\x86", "\x85\x85\x85\x85", "\xed\xa0\x80"} {
+			for at := range 700 {
+				for _, after := range []int{0, 1, 600} {
+					text := []byte("é" + strings.Repeat(filler, at) + odd + strings.Repeat(filler, after))
+					for _, text := range [][]byte{text, text[2:]} {
+						if got := ValidUTF8(text); got != utf8.Valid(text) {
+							t.Fatalf("%q between %d and %d of %q: got %t", odd, at, after, filler, got)
+						}
+					}
+				}
+			}
+		}
 	}
 }
