@@ -64,16 +64,22 @@ func (d descriptor) List() ([]Entry, error) {
 			return entries, err
 		}
 		// A record is an inode and an offset of 8 bytes, a length of 2, a type of 1, and a name.
+		const nameOffset = 19
 		next := func(rest []byte) []byte { return rest[binary.NativeEndian.Uint16(rest[16:]):] }
 		count := 0
 		for rest := buffer[:n]; len(rest) > 0; rest = next(rest) {
 			count++
 		}
 		entries = slices.Grow(entries, count)
+		// The names share one allocation, for which the records' lengths give enough room.
+		var names strings.Builder
+		names.Grow(n - count*(nameOffset+1))
 		for rest := buffer[:n]; len(rest) > 0; rest = next(rest) {
 			kind := rest[18] // the type bits of a mode, shifted right by 12
-			padded := rest[19:]
-			name := string(padded[:bytes.IndexByte(padded, 0)])
+			padded := rest[nameOffset:]
+			start := names.Len()
+			names.Write(padded[:bytes.IndexByte(padded, 0)])
+			name := names.String()[start:]
 			if name == "." || name == ".." {
 				continue
 			}
