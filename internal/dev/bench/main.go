@@ -136,13 +136,15 @@ func (b bench) table(tree string) (failures error) {
 		report("glob `"+glob+"`", pairs, err)
 	}
 	if wanted("server") {
-		pairs, err := b.serve(tree, rareLiteral)
+		searches, err := b.serve(tree, rareLiteral)
 		if err != nil {
 			return errors.Join(failures, fmt.Errorf("%s: server: %w", tree, err))
 		}
-		printRow("server, first search", pairs[:1])
-		printRow("server, second search", pairs[1:2])
-		printRow("server, later searches", pairs[2:])
+		printRow("server, first search", searches.first)
+		printRow("server, second search", searches.second)
+		printRow("server, third search, with no pause before it", searches.third)
+		printRow("server, the pause in which it makes signatures", searches.signing)
+		printRow("server, later searches, after that pause", searches.later)
 	}
 	return failures
 }

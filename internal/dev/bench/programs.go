@@ -79,19 +79,60 @@ func (b bench) ripgrepFiles(tree, glob string) trial {
 
 var countText = regexp.MustCompile(`^(\d+) lines? match`)
 
-// serve repeats a search in one server. It returns b.runs+2 pairs, because the first two
-// searches are reported by themselves.
-func (b bench) serve(tree, pattern string) ([]pair, error) {
+// A serving is the searches of some servers, by their turn.
+type serving struct {
+	first, second []pair
+	third         []pair // sent right after the second, when no signature is ready
+	signing       []pair // the pause that the server then needs to make its signatures, beside one search of ripgrep
+	later         []pair // after that pause
+}
+
+// serve repeats a search in several servers, one after another.
+func (b bench) serve(tree, pattern string) (all serving, err error) {
 	theirs := b.ripgrepCount(tree, pattern)
 	if _, err := theirs(); err != nil { // warms the file cache
-		return nil, err
+		return all, err
 	}
+	for range b.runs {
+		if err := b.serveOnce(&all, tree, pattern, theirs); err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
+
+// serveOnce adds the searches of one new server. ripgrep never runs while the server
+// works in the background, which would slow it and so flatter the ratio.
+func (b bench) serveOnce(all *serving, tree, pattern string, theirs trial) error {
+	const laterSearches = 3
 	s, err := startServer(b.kidglove, "mcp", "-C", tree)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer s.stop()
-	return runPairs(2+b.runs, func() (sample, error) {
+	ours := s.countTrial(pattern)
+	early, err := runPairs(2, ours, theirs)
+	if err != nil {
+		return err
+	}
+	reference := early[1].theirs
+	third, err := runPairs(1, ours, func() (sample, error) { return reference, nil })
+	if err != nil {
+		return err
+	}
+	pause := sample{found: reference.found, wall: awaitIdle(s.cmd.Process), peak: peakOfRunning(s.cmd.Process)}
+	later, err := runPairs(laterSearches, ours, theirs)
+	all.first = append(all.first, early[0])
+	all.second = append(all.second, early[1])
+	all.third = append(all.third, third...)
+	all.signing = append(all.signing, pair{pause, reference})
+	all.later = append(all.later, later...)
+	return err
+}
+
+// countTrial returns a trial that has the server count a pattern's lines.
+func (s *server) countTrial(pattern string) trial {
+	return func() (sample, error) {
 		text, wall, err := s.call("grep", object{"pattern": pattern, "output": "count"})
 		if err != nil {
 			return sample{}, err
@@ -102,5 +143,21 @@ func (b bench) serve(tree, pattern string) ([]pair, error) {
 		}
 		found, err := strconv.Atoi(count[1])
 		return sample{found: found, wall: wall, peak: peakOfRunning(s.cmd.Process)}, err
-	}, theirs)
+	}
+}
+
+// awaitIdle waits until a process has stopped using the processor, and returns for how long it went on.
+func awaitIdle(p *os.Process) time.Duration {
+	const interval, idleAfter = 20 * time.Millisecond, 300 * time.Millisecond
+	start := time.Now()
+	lastChange := start
+	used := processorTime(p)
+	for time.Since(lastChange) < idleAfter {
+		time.Sleep(interval)
+		if now := processorTime(p); now != used {
+			used = now
+			lastChange = time.Now()
+		}
+	}
+	return lastChange.Sub(start)
 }

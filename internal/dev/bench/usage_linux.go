@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,4 +38,14 @@ func statusBytes(pid, field string) int64 {
 	var kib int64
 	_, _ = fmt.Sscan(rest, &kib) // 0 stands for unknown
 	return kib << 10
+}
+
+// processorTime returns the user and system time of a process, as text that changes when they do.
+func processorTime(p *os.Process) string {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.Pid))
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])) // those after the program's name
+	if len(fields) < 13 {
+		return ""
+	}
+	return fields[11] + " " + fields[12]
 }
