@@ -22,7 +22,8 @@ func compare(b *testing.B, dir string, do func(*kidglove.Workspace) error) {
 	time.Sleep(3 * time.Second) // a search keeps no signature of a file that has just changed
 	for i, ws := range []*kidglove.Workspace{here, s.Workspace} {
 		b.Run([]string{"local", "sandbox"}[i], func(b *testing.B) {
-			must(b, errors.Join(do(ws), do(ws))) // the second search makes the signatures
+			must(b, errors.Join(do(ws), do(ws)))
+			time.Sleep(time.Second) // signatures are made after the second search, while no call runs
 			for b.Loop() {
 				must(b, do(ws))
 			}

@@ -28,7 +28,8 @@ type bench struct {
 func newBench(t *testing.T, memory int64) *bench {
 	b := &bench{t: t, disk: disk.NewMemory(), now: time.Unix(1e9, 0)}
 	b.disk.Now = func() time.Time { return b.now }
-	b.signatures = &Signatures{Bytes: memory, Now: b.disk.Now}
+	b.signatures = &Signatures{Disk: b.disk, Prefer: text.GBK, Bytes: memory, Now: b.disk.Now}
+	t.Cleanup(b.signatures.Close)
 	return b
 }
 
@@ -67,7 +68,23 @@ func (d countedDir) Close() error {
 	return nil
 }
 
+// grep searches, and then waits for the signatures that this has asked for.
 func (b *bench) grep(q GrepQuery) (result GrepResult, opened int64) {
+	defer b.awaitSigner()
+	return b.grepOnly(q)
+}
+
+func (b *bench) awaitSigner() {
+	g := &b.signatures.signer
+	g.mu.Lock()
+	done := g.done
+	g.mu.Unlock()
+	if done != nil {
+		<-done
+	}
+}
+
+func (b *bench) grepOnly(q GrepQuery) (result GrepResult, opened int64) {
 	root, _ := b.disk.OpenDir(".")
 	b.files.Store(0)
 	result, err := Grep(b.t.Context(), Scope{Root: countedDir{root, b}, Prefer: text.GBK, Signatures: b.signatures}, q)
@@ -175,7 +192,7 @@ func TestSignaturesSpareFilesAndAreNeverStale(t *testing.T) {
 }
 
 func TestSignaturesKeepToTheirMemory(t *testing.T) {
-	b := newBench(t, 5000)
+	b := newBench(t, 12_000)
 	for i := range 100 {
 		b.put(fmt.Sprint(i), []byte("nothing of interest\n"))
 	}
@@ -184,7 +201,7 @@ func TestSignaturesKeepToTheirMemory(t *testing.T) {
 	for range 3 {
 		_, opened = b.grep(GrepQuery{Pattern: "needle", Output: Count})
 	}
-	if b.signatures.used > 5000 || opened == 100 || opened == 0 {
-		t.Errorf("%d bytes, and %d files opened", b.signatures.used, opened)
+	if b.signatures.used.Load() > 12_000 || opened == 100 || opened == 0 {
+		t.Errorf("%d bytes, and %d files opened", b.signatures.used.Load(), opened)
 	}
 }

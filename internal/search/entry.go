@@ -28,31 +28,36 @@ func (e entry) isDir() bool { return e.mode.IsDir() }
 // shownName is the name as results have it.
 func (e entry) shownName() string { return e.shown[strings.LastIndexByte(e.shown, '/')+1:] }
 
+// pathOf returns the path of a name in the folder e.
+func (e *entry) pathOf(name string) string {
+	if e.path == "." {
+		return name
+	}
+	return e.path + "/" + name
+}
+
 // child returns an entry of the folder e, which is open as dir.
 func (e entry) child(dir disk.Dir, name string, mode fs.FileMode) entry {
-	c := entry{parent: dir, name: name, path: name, shown: text.Name(name), mode: mode}
-	if e.path != "." {
-		c.path = e.path + "/" + name
-		if c.shown == name && e.shown == e.path {
-			c.shown = c.path // the usual case, which saves an allocation
-		} else {
-			c.shown = e.shown + "/" + c.shown
-		}
+	c := entry{parent: dir, name: name, path: e.pathOf(name), shown: text.Name(name), mode: mode}
+	if c.shown == name && e.shown == e.path {
+		c.shown = c.path // the usual case, which saves an allocation
+	} else if e.path != "." {
+		c.shown = e.shown + "/" + c.shown
 	}
 	return c
 }
 
 // enter opens and lists the folder that e is. The caller closes it.
-func (e entry) enter(known *listings) (folder, []disk.Entry, error) {
+func (e entry) enter(known *listings) (*listedFolder, error) {
 	dir, err := e.parent.OpenDir(e.name)
 	if err != nil {
-		return folder{}, nil, err
+		return nil, err
 	}
-	entries, err := known.list(e, dir)
+	f, err := known.list(folder{e, dir})
 	if err != nil {
 		dir.Close()
 	}
-	return folder{e, dir}, entries, err
+	return f, err
 }
 
 // A folder is an entry that is open.
@@ -60,6 +65,29 @@ type folder struct {
 	entry
 	dir disk.Dir
 }
+
+// A listedFolder is a folder with its entries.
+type listedFolder struct {
+	folder
+	entries []disk.Entry // may be the cache's, and must not be changed
+	slots   []slot       // one for each entry, or none if the folder is not cached
+	rules   *ruleStack   // in force in the folder
+}
+
+func (f *listedFolder) entryAt(index int) entry {
+	return f.child(f.dir, f.entries[index].Name, f.entries[index].Type)
+}
+
+func (f *listedFolder) candidate(index int) candidate {
+	c := candidate{parent: f.dir, name: f.entries[index].Name}
+	if f.slots != nil {
+		c.slot = &f.slots[index]
+	}
+	return c
+}
+
+// candidate returns a file that a search names, to be examined by itself.
+func (e entry) candidate() candidate { return candidate{parent: e.parent, name: e.name} }
 
 // A target is the file or folder that a search names.
 type target struct {

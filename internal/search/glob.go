@@ -30,10 +30,8 @@ func Glob(ctx context.Context, s Scope, q GlobQuery) (GlobResult, error) {
 	}
 
 	matches := []string{}
-	found := false
 	w := walker{scope: &s, useIgnores: !q.IncludeIgnored}
 	w.visit = func(e entry, _ examined) bool {
-		found = true
 		if page.take() {
 			matches = append(matches, e.shown)
 		}
@@ -42,7 +40,7 @@ func Glob(ctx context.Context, s Scope, q GlobQuery) (GlobResult, error) {
 	if err := w.walk(ctx, t, pattern.start); err != nil {
 		return GlobResult{}, err
 	}
-	if !found && pattern.flaw != nil {
+	if !w.anyWanted && pattern.flaw != nil {
 		return GlobResult{}, pattern.flaw
 	}
 	return GlobResult{Matches: matches, Truncated: page.truncated, Skipped: w.skipped}, nil

@@ -45,12 +45,16 @@ func Grep(ctx context.Context, s Scope, q GrepQuery) (GrepResult, error) {
 		}
 	}()
 	signatures := s.Signatures.begin(m.filter)
-	w := walker{scope: &s, useIgnores: !q.IncludeIgnored}
-	w.examine = func(worker int, e *entry) examined {
+	defer signatures.end()
+	// Once the page is full, no worker need read its file to the end.
+	reading, stopReading := context.WithCancel(ctx)
+	defer stopReading()
+	w := walker{scope: &s, useIgnores: !q.IncludeIgnored, signatures: signatures}
+	w.examine = func(worker int, file candidate) examined {
 		if counters[worker] == nil {
 			counters[worker] = m.newCounter()
 		}
-		return signatures.count(ctx, counters[worker], e, enough, !t.isDir())
+		return counters[worker].examine(reading, file, signatures, enough)
 	}
 
 	// Second pass: a file with matches on the page is read again, line by line.
@@ -61,7 +65,7 @@ func Grep(ctx context.Context, s Scope, q GrepQuery) (GrepResult, error) {
 			if describer == nil {
 				describer = m.newCounter()
 			}
-			found, counted.err = describer.describe(ctx, &e, request{skip: results.page.skip, keep: results.page.room})
+			found, counted.err = describer.describe(ctx, e, request{skip: results.page.skip, keep: results.page.room})
 		}
 		if counted.err == nil {
 			results.add(e, found)
@@ -69,7 +73,7 @@ func Grep(ctx context.Context, s Scope, q GrepQuery) (GrepResult, error) {
 		return counted.err
 	}
 	if !t.isDir() {
-		if err := collect(t.entry, w.examine(0, &t.entry)); err != nil {
+		if err := collect(t.entry, w.examine(0, t.candidate())); err != nil {
 			if errors.Is(err, disk.ErrNotRegular) {
 				err = fault.Unsupported.Errorf("it is a pipe, socket or device, not a regular file")
 			}
@@ -78,9 +82,7 @@ func Grep(ctx context.Context, s Scope, q GrepQuery) (GrepResult, error) {
 		return results.finish(Skipped{}), nil
 	}
 
-	anyFile := false
 	w.visit = func(e entry, counted examined) bool {
-		anyFile = true
 		err := collect(e, counted)
 		if errors.Is(err, fault.NotText) {
 			w.skipped.Binary++
@@ -88,12 +90,15 @@ func Grep(ctx context.Context, s Scope, q GrepQuery) (GrepResult, error) {
 		} else if err != nil {
 			w.failed(e, err)
 		}
+		if results.page.truncated {
+			stopReading()
+		}
 		return !results.page.truncated
 	}
 	if err := w.walk(ctx, t, regularFiles{filter.start}); err != nil {
 		return GrepResult{}, err
 	}
-	if !anyFile && filter.flaw != nil {
+	if !w.anyWanted && filter.flaw != nil {
 		return GrepResult{}, filter.flaw
 	}
 	return results.finish(w.skipped), nil

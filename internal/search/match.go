@@ -9,6 +9,7 @@ import (
 	"regexp/syntax"
 	"slices"
 
+	"github.com/kidglove/kidglove/internal/disk"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/search/prefilter"
 	"github.com/kidglove/kidglove/internal/text"
@@ -107,12 +108,17 @@ func hasLineBreak(re *syntax.Regexp) bool {
 }
 
 // describe answers a request about the file e, line by line.
-func (c *counter) describe(ctx context.Context, e *entry, want request) (findings, error) {
+func (c *counter) describe(ctx context.Context, e entry, want request) (findings, error) {
 	file, err := e.parent.Open(e.name)
 	if err != nil {
 		return findings{}, err
 	}
 	defer file.Close()
+	return c.readLines(ctx, file, e.shown, want)
+}
+
+// readLines answers a request about an open file, whose shown path its matches get.
+func (c *counter) readLines(ctx context.Context, file disk.File, shown string, want request) (findings, error) {
 	source := cancellable{ctx, file}
 	size := file.Info().Size
 	form, err := text.Detect(source, size, c.hint)
@@ -123,7 +129,7 @@ func (c *counter) describe(ctx context.Context, e *entry, want request) (finding
 		c.lines = newLineReader()
 	}
 	c.lines.reset(func() io.Reader { return form.NewReader(source, size) })
-	found := c.scan(c.lines, e.shown, want)
+	found := c.scan(c.lines, shown, want)
 	return found, c.lines.failure()
 }
 

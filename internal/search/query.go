@@ -15,8 +15,9 @@
 // block at a time (count.go). Only if some of them are on the requested page does
 // it read the file again, line by line (match.go, lines.go).
 //
-// Two caches speed up repeated searches: a Bloom filter for each file
-// (signatures.go) and the entries of each folder (listings.go).
+// Two caches speed up repeated searches: the entries of each folder (listings.go),
+// and beside each entry a Bloom filter of the file (signatures.go, bloom.go). Those
+// are made in the background, while no call runs (signer.go).
 //
 // # Terms
 //

@@ -111,9 +111,9 @@ func (s *scanner) visit(f folder, entries []disk.Entry, v Visitor, rules *ruleSt
 
 func (s *scanner) descent(e entry, v Visitor, rules *ruleStack) *task {
 	return &task{run: func(int) []*task {
-		f, entries, err := e.enter(s.listings)
+		f, err := e.enter(s.listings)
 		if err == nil {
-			return append(s.visit(f, entries, v, rules), closeTask(f))
+			return append(s.visit(f.folder, f.entries, v, rules), closeTask(f))
 		}
 		s.visiting.Lock()
 		defer s.visiting.Unlock()

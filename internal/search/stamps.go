@@ -19,8 +19,8 @@ func stampFiles(ctx context.Context, s Scope, t *target, sel selector, page page
 	}
 	found := GlobResult{Matches: []string{}}
 	w := walker{scope: &s, useIgnores: useIgnores}
-	w.examine = func(_ int, e *entry) examined {
-		info, err := e.parent.Lstat(e.name)
+	w.examine = func(_ int, file candidate) examined {
+		info, err := file.parent.Lstat(file.name)
 		return examined{stamp: stampOf(info, cutoff), err: err}
 	}
 	w.visit = func(e entry, seen examined) bool {
@@ -34,7 +34,7 @@ func stampFiles(ctx context.Context, s Scope, t *target, sel selector, page page
 	}
 	switch {
 	case t.mode.IsRegular():
-		w.visit(t.entry, w.examine(0, &t.entry))
+		w.visit(t.entry, w.examine(0, t.candidate()))
 	case !t.isDir():
 		return GlobResult{}, fault.Invalid.Errorf("%s is neither a file nor a folder", t.shown)
 	default:

@@ -29,62 +29,106 @@ type walker struct {
 	useIgnores bool // honour ignore files
 	showNames  bool // visit entries that are NameOnly
 	// examine, if set, does the slow part of a visit, on several entries at once.
-	examine func(worker int, e *entry) examined
+	examine func(worker int, file candidate) examined
 	// visit is called for each wanted entry, in order, with what examine returned.
 	// The entry's parent stays open during the call. Returning false ends the walk.
-	visit    func(entry, examined) bool
-	listings *listings
-	skipped  Skipped
+	visit func(entry, examined) bool
+	// signatures, if set, are asked about each file before it is examined.
+	signatures *signatureFilter
+	listings   *listings
+	plans      [][]step // a buffer for each worker
+	tally
+}
+
+// A tally is what a part of a walk has met besides the entries that it visits.
+type tally struct {
+	skipped   Skipped
+	anyWanted bool // some entry was wanted, even if examining it showed that it needs no visit
+}
+
+// A candidate is a file to examine.
+type candidate struct {
+	parent disk.Dir
+	name   string
+	slot   *slot // for its signature; nil if its folder is not cached
+	// excluder is its signature, if that shows that it cannot match. It may be stale.
+	excluder *signature
+	shared   bool // other files wait for it in the same task
+}
+
+// examined is what a walker's examine function found out about one entry.
+type examined struct {
+	lines   int   // for a grep: the matching lines, as far as they were counted
+	stamp   Stamp // for a glob that asks for stamps
+	err     error
+	noMatch bool // it needs no visit
+	large   bool // it is too large for a shared task, and is still to be examined
 }
 
 // A step is the visit to an entry, or the descent into it. The two are sorted
 // separately, because "a.txt" stands between "a" and "a/b".
 type step struct {
-	key    string // to sort by
-	entry  *entry
-	inside selector // nil for a visit
+	key    string    // to sort by
+	index  int       // of the entry, in its folder's listing
+	inside selector  // nil for a visit
+	seen   *examined // nil until the entry is examined
 }
 
-// examined is what a walker's examine function found out about one entry.
-type examined struct {
-	lines int   // for a grep: the matching lines, as far as they were counted
-	stamp Stamp // for a glob that asks for stamps
-	err   error
+// The kinds of step. Only steps of one kind share a task.
+const (
+	toDescend = iota
+	toExamine
+	toExamineAlone
+	toVisit
+)
+
+func (w *walker) kindOf(s step) int {
+	switch {
+	case s.inside != nil:
+		return toDescend
+	case s.seen == nil && w.examine != nil:
+		return toExamine
+	case s.seen != nil && s.seen.large:
+		return toExamineAlone
+	}
+	return toVisit
 }
 
-// visitsPerTask is how many consecutive visits are grouped into one task.
-const visitsPerTask = 16
+// stepsPerTask is how many files one task examines. The worker that lists a folder
+// with no more steps than this also examines them, which is quicker than handing
+// them to another processor, and leaves only those with a match to be kept and sorted.
+const stepsPerTask = 64
 
 // walk visits what sel chooses below t, which is a folder.
 func (w *walker) walk(ctx context.Context, t *target, sel selector) error {
-	top := folder{t.entry, t.dir}
-	entries, err := top.dir.List()
+	w.listings = w.scope.Signatures.listings()
+	w.plans = make([][]step, workers())
+	top, err := w.listings.list(folder{t.entry, t.dir})
 	if err != nil {
 		return fault.At("list", t.shown, err)
 	}
-	var rules *ruleStack
 	if w.useIgnores {
-		rules = w.rulesForTarget(t, entries)
+		top.rules = w.rulesForTarget(t, top.entries)
 	}
-	w.listings = w.scope.Signatures.listings()
-	steps := w.plan(top, entries, sel, rules)
-	runTasks(ctx, w.tasks(steps, rules))
+	steps := w.plan(nil, top, sel)
+	sortSteps(steps)
+	// The top folder may be all there is, so its files are shared out among the workers.
+	share := min(stepsPerTask, len(steps)/len(w.plans)+1)
+	runTasks(ctx, w.tasks(top, steps, share))
 	return ctx.Err()
 }
 
-// plan returns the steps for one folder's entries, in order.
-func (w *walker) plan(f folder, entries []disk.Entry, sel selector, rules *ruleStack) []step {
-	var steps []step
-	var chosen []entry
-	for i, listed := range entries {
+// plan appends the steps for one folder's entries, in no order.
+func (w *walker) plan(steps []step, f *listedFolder, sel selector) []step {
+	for i, listed := range f.entries {
 		// Most entries of a glob end here, before their paths are made.
 		name := text.Name(listed.Name)
 		wanted, inside := sel.choose(name, listed.Type)
 		if !wanted && inside == nil {
 			continue
 		}
-		e := f.child(f.dir, listed.Name, listed.Type)
-		switch visibility := w.visibility(e.path, e.isDir()); {
+		path, isDir := f.pathOf(listed.Name), listed.Type.IsDir()
+		switch visibility := w.visibility(path, isDir); {
 		case visibility == Invisible:
 			continue
 		case visibility == NameOnly:
@@ -93,96 +137,138 @@ func (w *walker) plan(f folder, entries []disk.Entry, sel selector, rules *ruleS
 			}
 			wanted = wanted && w.showNames
 			inside = nil
-		case rules.ignores(e.path, e.isDir()):
+		case f.rules.ignores(path, isDir):
 			w.skipped.Ignored++
 			continue
 		case listed.OnlineOnly && isForContent(sel):
 			w.skipped.OnlineOnly++
 			continue
 		}
-		// The steps point into chosen, so a full slice is replaced instead of grown.
-		if len(chosen) == cap(chosen) {
-			room := min(len(entries)-i, 4)
-			if i > 0 && len(steps) >= i/2 { // most entries are wanted, so make room for all
-				room = len(entries) - i
-			}
-			chosen = make([]entry, 0, room)
-			steps = slices.Grow(steps, room)
-		}
-		chosen = append(chosen, e)
-		stored := &chosen[len(chosen)-1]
 		if wanted {
-			steps = append(steps, step{key: name, entry: stored})
+			w.anyWanted = true
+			steps = append(steps, step{key: name, index: i})
 		}
 		if inside != nil {
-			steps = append(steps, step{key: name + "/", entry: stored, inside: inside})
+			steps = append(steps, step{key: name + "/", index: i, inside: inside})
 		}
 	}
-	slices.SortFunc(steps, func(a, b step) int { return strings.Compare(a.key, b.key) })
 	return steps
 }
 
-// tasks turns steps into tasks: one for each descent, and one for each run of visits.
-func (w *walker) tasks(steps []step, rules *ruleStack) (tasks []*task) {
-	for len(steps) > 0 {
-		n := 1
-		if steps[0].inside != nil {
-			tasks = append(tasks, w.descent(steps[0], rules))
-		} else {
-			for n < min(len(steps), visitsPerTask) && steps[n].inside == nil {
-				n++
+func sortSteps(steps []step) {
+	slices.SortFunc(steps, func(a, b step) int { return strings.Compare(a.key, b.key) })
+}
+
+// examineSteps examines those of at most stepsPerTask steps that wait for it, and removes those that need no visit.
+func (w *walker) examineSteps(worker int, f *listedFolder, steps []step) []step {
+	// In a loop without system calls, the processor fetches many signatures from memory at once.
+	var excluders [stepsPerTask]*signature
+	if w.signatures != nil && f.slots != nil {
+		for i, s := range steps {
+			excluders[i] = w.signatures.excluder(&f.slots[s.index])
+		}
+	}
+	kept := steps[:0]
+	for i, s := range steps {
+		if kind := w.kindOf(s); kind == toExamine || kind == toExamineAlone {
+			file := f.candidate(s.index)
+			file.excluder = excluders[i]
+			file.shared = kind == toExamine
+			seen := w.examine(worker, file)
+			if seen.noMatch {
+				continue
 			}
-			tasks = append(tasks, w.visits(steps[:n]))
+			s.seen = new(seen)
+		}
+		kept = append(kept, s)
+	}
+	return kept
+}
+
+// tasks turns sorted steps into tasks, of which none has more than most steps.
+func (w *walker) tasks(f *listedFolder, steps []step, most int) (tasks []*task) {
+	for len(steps) > 0 {
+		kind := w.kindOf(steps[0])
+		shares := kind == toExamine || kind == toVisit
+		n := 1
+		for shares && n < min(len(steps), most) && w.kindOf(steps[n]) == kind {
+			n++
+		}
+		switch kind {
+		case toDescend:
+			tasks = append(tasks, w.descent(f, &steps[0]))
+		case toVisit:
+			tasks = append(tasks, w.visits(f, steps[:n]))
+		default:
+			tasks = append(tasks, w.examination(f, steps[:n]))
 		}
 		steps = steps[n:]
 	}
 	return tasks
 }
 
-// visits returns the task that examines the entries of steps and then visits them.
-func (w *walker) visits(steps []step) *task {
-	results := make([]examined, len(steps))
-	t := &task{finish: func() bool {
-		for i, s := range steps {
-			if !w.visit(*s.entry, results[i]) {
+// examination returns the task that examines the entries of steps. The tasks for what is left of them follow it.
+func (w *walker) examination(f *listedFolder, steps []step) *task {
+	return &task{run: func(worker int) []*task {
+		return w.tasks(f, w.examineSteps(worker, f, steps), stepsPerTask)
+	}}
+}
+
+// visits returns the task that visits the entries of steps.
+func (w *walker) visits(f *listedFolder, steps []step) *task {
+	return &task{finish: func() bool {
+		for _, s := range steps {
+			var seen examined
+			if s.seen != nil {
+				seen = *s.seen
+			}
+			if !w.visit(f.entryAt(s.index), seen) {
 				return false
 			}
 		}
 		return true
 	}}
-	if w.examine != nil {
-		t.run = func(worker int) []*task {
-			for i, s := range steps {
-				results[i] = w.examine(worker, s.entry)
-			}
+}
+
+// descent returns the task that opens a folder in parent and plans the walk through it.
+func (w *walker) descent(parent *listedFolder, s *step) *task {
+	t := new(task)
+	t.run = func(worker int) []*task {
+		// The task keeps its tally in a walker of its own. That is added when the
+		// task is finished, in order, so that a result does not depend on timing.
+		local := walker{scope: w.scope, showNames: w.showNames}
+		defer func() { t.finish = w.adding(local.tally) }()
+		e := parent.entryAt(s.index)
+		f, err := e.enter(w.listings)
+		if err != nil {
+			local.failed(e, err)
 			return nil
 		}
+		f.rules = parent.rules
+		if w.useIgnores && slices.ContainsFunc(f.entries, isIgnoreSource) {
+			f.rules = local.readRules(f.folder).on(f.rules)
+		}
+		steps := local.plan(w.plans[worker][:0], f, s.inside)
+		w.plans[worker] = steps
+		if len(steps) <= stepsPerTask {
+			steps = w.examineSteps(worker, f, steps)
+		}
+		if len(steps) == 0 {
+			f.dir.Close()
+			return nil
+		}
+		sortSteps(steps)
+		return append(w.tasks(f, slices.Clone(steps), stepsPerTask), closeTask(f))
 	}
 	return t
 }
 
-// descent returns the task that opens a folder and plans the walk through it.
-func (w *walker) descent(s step, rules *ruleStack) *task {
-	// The task counts what it skips in a walker of its own. The counts are added
-	// when it is finished, in order, so that a result does not depend on timing.
-	local := walker{scope: w.scope, showNames: w.showNames}
-	return &task{
-		run: func(int) []*task {
-			f, entries, err := s.entry.enter(w.listings)
-			if err != nil {
-				local.failed(*s.entry, err)
-				return nil
-			}
-			if w.useIgnores && slices.ContainsFunc(entries, isIgnoreSource) {
-				rules = local.readRules(f).on(rules)
-			}
-			steps := local.plan(f, entries, s.inside, rules)
-			return append(w.tasks(steps, rules), closeTask(f))
-		},
-		finish: func() bool {
-			w.skipped.add(local.skipped)
-			return true
-		},
+// adding returns the finish of a task that adds a later part's tally to the walk's.
+func (w *walker) adding(later tally) func() bool {
+	return func() bool {
+		w.skipped.add(later.skipped)
+		w.anyWanted = w.anyWanted || later.anyWanted
+		return true
 	}
 }
 
@@ -197,7 +283,7 @@ func (s *Skipped) add(later Skipped) {
 }
 
 // closeTask returns the task that closes f after the tasks that use it.
-func closeTask(f folder) *task { return &task{release: func() { f.dir.Close() }} }
+func closeTask(f *listedFolder) *task { return &task{release: func() { f.dir.Close() }} }
 
 func (w *walker) visibility(path string, isDir bool) Visibility {
 	if w.scope.Visibility == nil {

@@ -31,6 +31,7 @@ func headerFor(p backend.Purpose) *header { return &header{Label: p.Label, Await
 // apply is the one write path. Under the lock it validates the read set, lets stage
 // change a fresh tree, and commits the tree's difference from the disk.
 func (s *Store) apply(ctx context.Context, h *header, reads readSet, stage func(*tree) error) (backend.Change, error) {
+	defer s.signatures.Pause()()
 	var change backend.Change
 	err := s.withCommandsKnown(ctx, func(running *runningCommand) error {
 		if err := s.validate(reads); err != nil {

@@ -108,7 +108,9 @@ func New(c Config) (*Store, error) {
 		s.closeReadable()
 		return nil, err
 	}
-	s.signatures = &search.Signatures{Bytes: s.settings.Limits.SignatureBytes, Now: time.Now}
+	s.signatures = &search.Signatures{
+		Disk: s.disk, Prefer: encoding, Bytes: s.settings.Limits.SignatureBytes, Now: time.Now,
+	}
 	s.view = view{store: s, borrowTree: s.borrowFreshTree}
 	return s, nil
 }
@@ -139,6 +141,7 @@ func (s *Store) Close() error {
 		s.capture.Close()
 	}
 	s.closeReadable()
+	s.signatures.Close()
 	return errors.Join(s.disk.Close(), s.state.Close(), s.lock.Close())
 }
 

@@ -29,6 +29,7 @@ type placeFunc func(*tree, place) error
 // withPlace resolves name, which must exist, and calls open under the lock. The
 // slow part, use, runs after the lock is freed. Errors name the operation op.
 func (v view) withPlace(ctx context.Context, op, name string, mode resolveMode, open, use placeFunc) error {
+	defer v.store.signatures.Pause()()
 	t, release, err := v.borrowTree()
 	if err != nil {
 		return err

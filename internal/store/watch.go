@@ -97,6 +97,7 @@ func (s *Store) openCapture() (*capture.Cache, error) {
 
 // scan captures the workspace. After a command, before is the snapshot from its start; otherwise it is nil.
 func (s *Store) scan(ctx context.Context, cache *capture.Cache, before capture.Snapshot) (*capture.Scan, error) {
+	defer s.signatures.Pause()()
 	root, err := s.disk.OpenDir(".")
 	if err != nil {
 		return nil, err
