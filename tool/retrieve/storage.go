@@ -20,6 +20,7 @@ const lockTimeout = 2 * time.Minute
 // deleted without another process having it open.
 type storage struct {
 	path   string     // empty for memory
+	older  []string   // the paths that earlier releases used for it
 	mu     *disk.Lock // among the calls of this process
 	memory *index.Index
 }
@@ -32,7 +33,11 @@ func newStorage(dir, encoding string, documents bool) *storage {
 		encoding += "-plain"
 	}
 	if dir != "" {
-		s.path = filepath.Join(dir, fmt.Sprintf("%d-%s.db", index.Version, encoding))
+		pathOf := func(version int) string { return filepath.Join(dir, fmt.Sprintf("%d-%s.db", version, encoding)) }
+		s.path = pathOf(index.Version)
+		for version := 1; version < index.Version; version++ {
+			s.older = append(s.older, pathOf(version))
+		}
 	}
 	return s
 }
@@ -62,6 +67,7 @@ func (s *storage) use(ctx context.Context, fn func(*index.Tx) error) (rebuilt bo
 		return false, err
 	}
 	defer lock.Release()
+	s.succeedOlder()
 	fnErr, indexErr := s.useFile(fn)
 	rebuilt = index.Damaged(indexErr)
 	if rebuilt {
@@ -74,6 +80,28 @@ func (s *storage) use(ctx context.Context, fn func(*index.Tx) error) (rebuilt bo
 		return rebuilt, s.unusable(indexErr)
 	}
 	return rebuilt, fnErr
+}
+
+// succeedOlder starts a new index with the vectors of an earlier release's, which were paid for. It then deletes
+// that one, which would keep the text of deleted files for good. A failure costs only the embedding, and is ignored.
+func (s *storage) succeedOlder() {
+	if _, err := os.Stat(s.path); err == nil {
+		return
+	}
+	for _, path := range s.older {
+		if _, err := os.Stat(path); err != nil {
+			continue
+		}
+		lock, err := disk.OpenLock(path + ".lock")
+		if err != nil {
+			continue
+		}
+		if lock.Try() {
+			_ = index.CopyVectors(s.path, path)
+			_ = index.Remove(path)
+		}
+		lock.Close()
+	}
 }
 
 func (s *storage) useMemory(fn func(*index.Tx) error) error {

@@ -62,3 +62,19 @@ func (t *Tx) Similarities(scope Scope, model string, query Vector) (scores map[I
 func (t *Tx) SetVector(model, text string, v Vector) {
 	t.exec(`INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)`, hashOf(text), model, []byte(v))
 }
+
+// CopyVectors adds to the index at path the vectors of an older one. They go by their text, so they hold in any version.
+func CopyVectors(path, older string) error {
+	x, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer x.Close()
+	if _, err := x.db.Exec(`ATTACH ? AS older`, older); err != nil {
+		return err
+	}
+	return x.Use(func(t *Tx) error {
+		t.exec(`INSERT OR IGNORE INTO main.vectors SELECT hash, model, vector FROM older.vectors`)
+		return nil
+	})
+}
