@@ -12,18 +12,20 @@ import (
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/backend/sandbox/internal/engine"
+	"github.com/kidglove/kidglove/internal/wire/guest"
 )
 
-// An agedEngine is a rig whose guests speak protocol 2, except one that has been copied in since.
+// An agedEngine is a rig whose guests are of an earlier release, except one that has been copied in since.
 type agedEngine struct {
 	*rig
-	inImage bool // the image has a guest
-	copies  int
+	greeting string // theirs
+	inImage  bool   // the image has a guest
+	copies   int
 }
 
 func (e *agedEngine) Exec(ctx context.Context, name string, argv ...string) (engine.Stream, error) {
 	line := strings.Join(argv, " ")
-	answer := "kidglove guest protocol 2"
+	answer := strings.TrimSpace(e.greeting)
 	switch {
 	case strings.Contains(line, "echo present") && e.inImage:
 		answer = "present"
@@ -32,7 +34,7 @@ func (e *agedEngine) Exec(ctx context.Context, name string, argv ...string) (eng
 	case strings.Contains(line, "head -c"):
 		e.copies++
 		answer = "done"
-	case argv[0] == engine.GuestPath && e.copies > 0:
+	case argv[0] == engine.GuestPath && (e.copies > 0 || e.greeting == greetingOfToday()):
 		return e.rig.Exec(ctx, name, argv...)
 	}
 	in, toGuest := io.Pipe()
@@ -44,6 +46,12 @@ func (e *agedEngine) Exec(ctx context.Context, name string, argv ...string) (eng
 		close(s.ended)
 	}()
 	return s, nil
+}
+
+func greetingOfToday() string {
+	var greeting strings.Builder
+	_ = guest.Serve(context.Background(), strings.NewReader("\n"), &greeting, "", "") // it answers, and then refuses
+	return greeting.String()
 }
 
 // bareProgram writes the header of a program for linux/amd64, and returns its path.
@@ -69,7 +77,7 @@ func TestSandboxWithAnOlderGuestIsTakenUp(t *testing.T) {
 			must(t, err)
 			must(t, s.Close())
 
-			aged := &agedEngine{rig: r, inImage: inImage}
+			aged := &agedEngine{rig: r, greeting: "kidglove guest protocol 2", inImage: inImage}
 			findEngine = func(string) (engine.Engine, string, error) { return aged, "image", nil }
 			r.options.Guest = bareProgram(t)
 			must(t, r.start().Close())

@@ -7,8 +7,7 @@
 //
 //	go test ./internal/dev/compat -update
 //
-// Each folder in testdata/stored was written by the binary of its time, and is
-// never changed. A release that changes a stored format adds one:
-//
-//	go test ./internal/dev/compat -run TestRecord -record NAME
+// Each folder in testdata/stored was written by the binary of a release, and each in
+// testdata/programs holds a release's examples. Neither is ever changed.
+// CONTRIBUTING.md says how a release adds its own.
 package compat

@@ -12,7 +12,10 @@ import (
 	"testing/fstest"
 )
 
-var record = flag.String("record", "", "have today's binary write the new folder testdata/stored/`NAME`")
+var (
+	record   = flag.String("record", "", "add to testdata/stored/`NAME` the parts that it lacks")
+	recorder = flag.String("program", "", "the `FILE` of a release's binary, to record with in place of today's")
+)
 
 // work makes one change of each kind, and a conversation with one message of each kind.
 func (r *rig) work() {
@@ -48,17 +51,44 @@ func firstFiles(t *testing.T) fstest.MapFS {
 	}
 }
 
-// TestRecord leaves out config.yaml, which a user writes: copy the last one, and add the new keys.
+// TestRecord needs Linux, strace and Podman. It leaves out config.yaml, which a user writes:
+// copy the last one, and add the new keys.
 func TestRecord(t *testing.T) {
 	if *record == "" {
 		t.Skip("-record names no folder")
 	}
-	r := newRig(t)
-	must(t, os.CopyFS(r.workspace, firstFiles(t)))
+	// The first part is the folder itself, and the others are folders in it.
+	for _, part := range []struct {
+		name   string
+		record func(r *rig, dir string)
+	}{
+		{".", (*rig).recordWork},
+		{"renaming", (*rig).recordCrashWhileRenaming},
+		{"committed", (*rig).recordCrashAfterCommit},
+		{"indexed", (*rig).recordIndex},
+		{"sandbox", (*rig).recordSandbox},
+	} {
+		t.Run(part.name, func(t *testing.T) {
+			dir := filepath.Join("testdata", "stored", *record, part.name)
+			if _, err := os.Stat(dir); err == nil {
+				t.Skip("it exists, and is never rewritten")
+			}
+			r, made := newRig(t), t.TempDir()
+			must(t, os.CopyFS(r.workspace, firstFiles(t)))
+			part.record(r, made)
+			must(t, os.CopyFS(dir, os.DirFS(made)))
+		})
+	}
+}
+
+func (r *rig) recordWork(dir string) {
 	r.work()
-	dir := filepath.Join("testdata", "stored", *record)
-	must(t, os.Mkdir(dir, 0o755)) // fails for one that exists
-	must(t, os.CopyFS(filepath.Join(dir, "first"), firstFiles(t)))
-	must(t, os.CopyFS(filepath.Join(dir, "last"), os.DirFS(r.workspace)))
-	must(t, os.CopyFS(filepath.Join(dir, "state"), os.DirFS(r.ownState())))
+	must(r.t, os.CopyFS(filepath.Join(dir, "first"), firstFiles(r.t)))
+	r.keep(dir)
+}
+
+// keep copies the workspace and its state into a fixture.
+func (r *rig) keep(dir string) {
+	must(r.t, os.CopyFS(filepath.Join(dir, "last"), os.DirFS(r.workspace)))
+	must(r.t, os.CopyFS(filepath.Join(dir, "state"), os.DirFS(r.ownState())))
 }

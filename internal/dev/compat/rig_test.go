@@ -99,11 +99,19 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-func (r *rig) command(args ...string) *exec.Cmd {
+func (r *rig) program() string {
 	r.t.Helper()
+	if *recorder != "" {
+		return *recorder
+	}
 	program, err := binary()
 	must(r.t, err)
-	cmd := exec.CommandContext(r.t.Context(), program, args...)
+	return program
+}
+
+func (r *rig) command(args ...string) *exec.Cmd {
+	r.t.Helper()
+	cmd := exec.CommandContext(r.t.Context(), r.program(), args...)
 	cmd.Dir, cmd.Env = r.workspace, r.env
 	return cmd
 }

@@ -28,11 +28,18 @@ func (r *rig) ownState() string {
 
 // eachStored runs a test on a copy of each folder that an earlier binary wrote.
 func eachStored(t *testing.T, test func(t *testing.T, r *rig, dir string)) {
-	entries, err := os.ReadDir("testdata/stored")
-	must(t, err)
-	for _, entry := range entries {
-		t.Run(entry.Name(), func(t *testing.T) {
-			dir, err := filepath.Abs(filepath.Join("testdata", "stored", entry.Name()))
+	eachPart(t, ".", test)
+}
+
+// eachPart is like eachStored for a part of those folders, where they have it.
+func eachPart(t *testing.T, part string, test func(t *testing.T, r *rig, dir string)) {
+	dirs, err := filepath.Glob(filepath.Join("testdata", "stored", "*", part))
+	if err != nil || len(dirs) == 0 {
+		t.Fatalf("no folder has the part %s: %v", part, err)
+	}
+	for _, dir := range dirs {
+		t.Run(strings.Join(strings.Split(filepath.ToSlash(dir), "/")[2:], "-"), func(t *testing.T) {
+			dir, err := filepath.Abs(dir)
 			must(t, err)
 			r := newRig(t)
 			r.env = append(r.env, "KIDGLOVE_LIMIT=history-days=36500") // or the first commit would drop it as too old
@@ -77,18 +84,24 @@ func wantInOrder(t *testing.T, text string, parts ...string) {
 	}
 }
 
+// history has a line for each change: its number, its label, its files and the change that undid it.
+func (r *rig) history() (lines []string) {
+	type change struct {
+		ID       int
+		Label    string
+		Files    []string
+		UndoneBy int `json:"undone_by"`
+	}
+	listed := decode[struct{ Data struct{ Changes []change } }](r.t, r.run("call", "--json", "history"))
+	for _, c := range listed.Data.Changes {
+		lines = append(lines, fmt.Sprint(c))
+	}
+	return lines
+}
+
 func TestStoredHistoryIsListed(t *testing.T) {
 	eachStored(t, func(t *testing.T, r *rig, _ string) {
-		type change struct {
-			ID       int
-			Label    string
-			Files    []string
-			UndoneBy int `json:"undone_by"`
-		}
-		var got []string
-		for _, c := range decode[struct{ Data struct{ Changes []change } }](t, r.run("call", "--json", "history")).Data.Changes {
-			got = append(got, fmt.Sprint(c))
-		}
+		got := r.history()
 		want := []string{
 			"{7 undo 6 [final.md] 0}",
 			"{6 write_file final.md [final.md] 7}",
@@ -161,7 +174,7 @@ func TestStoredConversationIsSentWhole(t *testing.T) {
 func TestStoredConversationOpensInTheLibrary(t *testing.T) {
 	eachStored(t, func(t *testing.T, r *rig, _ string) {
 		for path, data := range contents(t, r.ownState()) {
-			if strings.HasSuffix(path, ".json") {
+			if strings.HasPrefix(path, "conversations/") && strings.HasSuffix(path, ".json") {
 				m, dot := decode[agent.Conversation](t, data).Messages, contents(t, r.workspace)["dot.png"]
 				if len(m) != 6 || !m[3].Failed || m[4].Image == nil || m[4].Image.MediaType != "image/png" || string(m[4].Image.Data) != dot {
 					t.Errorf("BREAK: the messages are %+v", m)
