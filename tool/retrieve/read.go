@@ -26,7 +26,7 @@ const binary = "binary"
 type content struct {
 	job
 	version  string
-	name     string // the terms of the path
+	name     index.Tally // the terms of the path
 	passages []index.Passage
 	problem  string // a failure that lasts as long as the content does, so the index remembers it
 	err      error  // a failure that may pass, so the next call tries again
@@ -53,11 +53,14 @@ func (r *Retriever) read(ctx context.Context, j job, splitter *words.Splitter) c
 	if c.err != nil || c.version == j.old.Version {
 		return c
 	}
-	c.name, _ = splitter.Terms(j.path)
+	var counter index.Counter
+	name, _ := splitter.Terms(j.path)
+	c.name = counter.Tally(name)
 	c.passages = split(text)
 	for i := range c.passages {
 		p := &c.passages[i]
-		p.Terms, p.Length = splitter.Terms(p.Text)
+		terms, length := splitter.Terms(p.Text)
+		p.Terms, p.Length = counter.Tally(terms), length
 	}
 	return c
 }

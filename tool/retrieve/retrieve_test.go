@@ -94,6 +94,14 @@ func TestQueries(t *testing.T) {
 	}
 }
 
+func TestATermCountsAsOftenAsItOccurs(t *testing.T) {
+	files := map[string]string{"other.md": strings.Repeat("net2 nets0 network ", 10)}
+	for _, times := range []int{1, 2, 3, 10, 20, 21} {
+		files[fmt.Sprintf("%d.md", times)] = strings.Repeat("net ", times) + strings.Repeat("x ", 30-times)
+	}
+	expect(t, newFolder(t, files).open(Options{})("net"), "21.md:1 20.md:1 10.md:1 3.md:1 2.md:1 1.md:1")
+}
+
 func TestSplitLosesNothingAndNamesTheLine(t *testing.T) {
 	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{"\n", "\r\n", "# h", "word ", "句子。", strings.Repeat("长", 300)}
 	for range 200 {

@@ -20,8 +20,8 @@ type File struct {
 type Passage struct {
 	Line   int
 	Text   string
-	Terms  string // with spaces between them; set only for [Tx.Add]
-	Length int    // the number of terms
+	Terms  Tally // set only for [Tx.Add]
+	Length int   // the number of terms
 }
 
 // An ID names a passage. From the top, its bits hold the file, the passage's
@@ -60,7 +60,7 @@ func (t *Tx) Files() map[string]File {
 }
 
 // Add stores a file whose path is not in the index, with the terms of its name.
-func (t *Tx) Add(f File, name string, passages []Passage) File {
+func (t *Tx) Add(f File, name Tally, passages []Passage) File {
 	f.passages = len(passages)
 	f.terms = 0
 	for _, p := range passages {
@@ -69,11 +69,11 @@ func (t *Tx) Add(f File, name string, passages []Passage) File {
 	f.ID = t.exec(`INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)`,
 		f.Path, f.Stamp, f.Version, f.Problem, f.passages, f.terms)
 	const addTerms = `INSERT INTO terms (rowid, body) VALUES (?, ?)`
-	t.exec(addTerms, idOf(f.ID, 0, 0), name)
+	t.exec(addTerms, idOf(f.ID, 0, 0), string(name))
 	for i, p := range passages {
 		id := idOf(f.ID, i+1, p.Length)
 		t.exec(`INSERT INTO passages VALUES (?, ?, ?, ?)`, id, p.Line, hashOf(p.Text), p.Text)
-		t.exec(addTerms, id, p.Terms)
+		t.exec(addTerms, id, string(p.Terms))
 	}
 	return f
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Version changes with the schema, and with how text becomes passages and terms.
-const Version = 2
+const Version = 3
 
 const schema = `
 CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE,
@@ -24,7 +24,8 @@ CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEX
 CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, line INTEGER, hash INTEGER, text TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_hash ON passages (hash);
 CREATE TABLE IF NOT EXISTS vectors (hash INTEGER, model TEXT, vector BLOB, UNIQUE (hash, model));
-CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (body, content='', contentless_delete=1, tokenize='ascii');
+CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (body, content='', contentless_delete=1, detail=none,
+	tokenize="ascii tokenchars '` + timesMark + `'");
 CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab (terms, 'instance');`
 
 const pragmas = "?_pragma=synchronous(normal)&_pragma=temp_store(memory)&_pragma=cache_size(-32768)"

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kidglove/kidglove/tool/retrieve/internal/words"
@@ -71,6 +70,9 @@ func (t *Tx) ByWords(scope Scope, query []words.Term, n int) (hits []Hit, share 
 			share += term.Weight
 		}
 		weight := term.Weight * rarity(len(inText), passages)
+		if len(scores) == 0 { // Growing a map step by step would take longer than filling it.
+			scores = make(map[ID]float64, len(inText))
+		}
 		for _, o := range inText {
 			relativeLength := float64(o.id.length()) * passages / terms
 			lengthNorm := 1 - lengthEffect + lengthEffect*relativeLength
@@ -85,8 +87,10 @@ func (t *Tx) ByWords(scope Scope, query []words.Term, n int) (hits []Hit, share 
 
 	unmatched := maps.Clone(names)
 	for id := range scores {
-		scores[id] += names[id.name()]
-		delete(unmatched, id.name())
+		if score, named := names[id.name()]; named {
+			scores[id] += score
+			delete(unmatched, id.name())
+		}
 	}
 	// A file that matches only by its name is represented by its first passage.
 	for _, name := range scope.Best(unmatched, n) {
@@ -101,33 +105,4 @@ func (t *Tx) ByWords(scope Scope, query []words.Term, n int) (hits []Hit, share 
 // rarity is BM25's inverse document frequency of a term that is in some of all passages.
 func rarity(some int, all float64) float64 {
 	return math.Log(1 + (max(all-float64(some), 0)+0.5)/(float64(some)+0.5))
-}
-
-type occurrence struct {
-	id    ID
-	times float64
-}
-
-// occurrences returns the passages and the names in scope that have a term.
-func (t *Tx) occurrences(scope Scope, term string) (inText, inName []occurrence) {
-	// The list has an ID for each time that the term occurs, with equal IDs together.
-	// Fetching it as one value costs far less than a row for each.
-	var list string
-	t.each(`SELECT coalesce(group_concat(doc, ' '), '') FROM occurrences WHERE term = ?`,
-		[]any{term}, []any{&list}, func() {})
-	for field := range strings.FieldsSeq(list) {
-		n, _ := strconv.ParseInt(field, 10, 64)
-		id := ID(n)
-		last := len(inText) - 1
-		switch {
-		case last >= 0 && inText[last].id == id:
-			inText[last].times++
-		case scope[id.File()].passages == 0: // The file is out of scope, or empty.
-		case id != id.name():
-			inText = append(inText, occurrence{id, 1})
-		case len(inName) == 0 || inName[len(inName)-1].id != id:
-			inName = append(inName, occurrence{id, 1})
-		}
-	}
-	return inText, inName
 }
