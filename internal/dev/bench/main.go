@@ -49,7 +49,7 @@ func main() {
 	flag.StringVar(&b.markitdown, "markitdown", "", "its `program`; needs -python, pandoc, soffice and pdftotext too")
 	flag.IntVar(&b.runs, "runs", 9, "pairs of runs for each row")
 	const onlyUsage = "run the rows whose \"TREE TOOL KIND\" matches `regexp`, " +
-		"such as 'linux grep rare', version, peer, query or documents"
+		"such as 'linux grep rare', version, peer, query, retrieve or documents"
 	flag.Func("only", onlyUsage, func(s string) (err error) {
 		b.only, err = regexp.Compile(s)
 		return err
@@ -87,6 +87,9 @@ func (b bench) run(trees []string) error {
 	}
 	if b.python != "" && b.only.MatchString("query") {
 		err = errors.Join(err, b.queryTable())
+	}
+	if b.python != "" && b.only.MatchString("retrieve") {
+		err = errors.Join(err, b.retrieveTable())
 	}
 	if b.python != "" && b.markitdown != "" && b.only.MatchString("documents") {
 		err = errors.Join(err, b.documentTable())
