@@ -22,7 +22,7 @@ import (
 
 // A job is a background command of this process.
 type job struct {
-	line  string
+	line  commandLine
 	began time.Time
 }
 
@@ -34,7 +34,7 @@ type runningJobs struct {
 
 // JobStarts notes that the command line is about to run in the background, until ended is called.
 func (s *Store) JobStarts(line string) (ended func()) {
-	j := &job{line: line, began: s.now()}
+	j := &job{line: splitLine(line), began: s.now()}
 	r := &s.jobs
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -88,12 +88,12 @@ func (s *Store) isInUse(p string) bool {
 }
 
 // findOthers notes which of the sorted paths that changed are written by something other than the command.
-func (o *observation) findOthers(paths []string) {
+func (o *observation) findOthers(ctx context.Context, paths []string) {
 	for _, p := range paths {
 		if stateOf(o.after.Snapshot[p]).isDir() {
 			continue
 		}
-		if o.isInUse(p) || o.growsLikeALog(p) || o.isJobsDatabase(databaseOf(p)) {
+		if o.isInUse(p) || o.growsLikeALog(ctx, p) || o.isJobsDatabase(ctx, databaseOf(p)) {
 			o.others = append(o.others, rawPath(p))
 		}
 	}
@@ -106,12 +106,12 @@ func (o *observation) isAnothers(p string) bool {
 
 // growsLikeALog recognises the log of a job that opens it anew for each line. It is new or has only
 // been added to, and git does not track it. If that is wrong, no byte is lost, and the result names the file.
-func (o *observation) growsLikeALog(p string) bool {
+func (o *observation) growsLikeALog(ctx context.Context, p string) bool {
 	was, now := o.before.Snapshot[p], o.after.Snapshot[p]
 	if was != nil && now != nil && now.Info.Size <= was.Info.Size {
 		return false
 	}
-	if !o.pointsToAJob(p, was, now) || o.cache.IsTracked(p) {
+	if !o.pointsToAJob(ctx, p, was, now) || o.cache.IsTracked(p) {
 		return false
 	}
 	if was == nil {
@@ -124,42 +124,54 @@ func (o *observation) growsLikeALog(p string) bool {
 
 // isJobsDatabase recognises the database of a server that opens it anew for each request.
 // To revert it would take back what the server has told its clients that it stored.
-func (o *observation) isJobsDatabase(p string) bool {
-	return o.pointsToAJob(p, o.before.Snapshot[p], o.after.Snapshot[p]) && o.isDatabase(p)
+func (o *observation) isJobsDatabase(ctx context.Context, p string) bool {
+	return o.pointsToAJob(ctx, p, o.before.Snapshot[p], o.after.Snapshot[p]) && o.isDatabase(p)
 }
 
 // pointsToAJob reports whether a job is likelier than the command to have made the file at p, or written it in place.
 // The command's line does not name it. Either a job's line does, or something other than kidglove
 // wrote it between the job's start and the command's.
-func (o *observation) pointsToAJob(p string, was, now *capture.Entry) bool {
+func (o *observation) pointsToAJob(ctx context.Context, p string, was, now *capture.Entry) bool {
 	name := path.Base(p)
-	if len(o.besideJobs) == 0 || now == nil || !now.Info.Mode.IsRegular() || mentions(o.line, name) {
+	if len(o.besideJobs) == 0 || now == nil || !now.Info.Mode.IsRegular() || o.line.mentions(name) {
 		return false
 	}
 	if was != nil && was.Info.Inode != now.Info.Inode {
 		return false
 	}
-	if slices.ContainsFunc(o.besideJobs, func(j *job) bool { return mentions(j.line, name) }) {
+	if slices.ContainsFunc(o.besideJobs, func(j *job) bool { return j.line.mentions(name) }) {
 		return true
 	}
 	const clockTick = 20 * time.Millisecond // a file's times come from a coarser clock
 	writtenSince := was != nil && was.Info.Modified >= o.besideJobs[0].began.Add(-clockTick).UnixNano()
-	return writtenSince && !o.wasLogged(p, was.Hash.String())
+	return writtenSince && !o.wasLogged(ctx, p, was.Hash.String())
 }
 
-// mentions reports whether a command line has a file's name as a word, or as the end of a path.
-func mentions(line, name string) bool {
-	words := strings.FieldsFunc(line, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(`/\<>|&;()='"`, r)
-	})
-	return slices.Contains(words, name) || strings.Contains(name, " ") && strings.Contains(line, name)
+// A commandLine is a command's text, with its words and the names in its paths.
+type commandLine struct {
+	text  string
+	words map[string]bool
+}
+
+func splitLine(text string) commandLine {
+	line := commandLine{text: text, words: map[string]bool{}}
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`/\<>|&;()='"`, r) }
+	for word := range strings.FieldsFuncSeq(text, separates) {
+		line.words[word] = true
+	}
+	return line
+}
+
+// mentions reports whether the line has a file's name as a word, or as the end of a path.
+func (l commandLine) mentions(name string) bool {
+	return l.words[name] || strings.Contains(name, " ") && strings.Contains(l.text, name)
 }
 
 // wasLogged reports whether a change since the start of the jobs gave the file at p this content.
-func (o *observation) wasLogged(p, hash string) bool {
+func (o *observation) wasLogged(ctx context.Context, p, hash string) bool {
 	if o.logged == nil {
 		o.logged = map[[2]string]bool{}
-		for change, err := range o.loggedChanges(context.Background()) {
+		for change, err := range o.loggedChanges(ctx) {
 			if err != nil || change.Time.Before(o.besideJobs[0].began.Add(-time.Second)) {
 				break
 			}

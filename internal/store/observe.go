@@ -19,8 +19,8 @@ type observation struct {
 	cache        *capture.Cache
 	mark         *capture.Mark
 	before       *capture.Scan
-	line         string // the command, if this process runs it
-	besideJobs   []*job // those that ran during it, oldest first
+	line         commandLine // the command, if this process runs it
+	besideJobs   []*job      // those that ran during it, oldest first
 	stillRunning bool
 	interrupted  bool
 
@@ -52,7 +52,10 @@ func (o *observation) record(ctx context.Context) (err error) {
 	paths = slices.AppendSeq(paths, maps.Keys(o.base.later)) // the command may have reverted another's change
 	slices.Sort(paths)
 	paths = slices.DeleteFunc(slices.Compact(paths), func(p string) bool { return !o.changed(p) })
-	o.findOthers(paths)
+	o.findOthers(ctx, paths)
+	if err := ctx.Err(); err != nil { // it may have read only a part of the log, and so blamed a job
+		return err
+	}
 	// Until a command ends, it may be the writer itself.
 	if !o.stillRunning {
 		paths = slices.DeleteFunc(paths, o.isAnothers)

@@ -184,7 +184,7 @@ func (w *Watch) End(ctx context.Context) (record Record, err error) {
 	defer w.mark.Abandon()
 	s := w.store
 	err = s.withCapture(ctx, func(cache *capture.Cache) error {
-		o := &observation{Store: s, cache: cache, mark: w.mark, before: w.before, line: w.line}
+		o := &observation{Store: s, cache: cache, mark: w.mark, before: w.before, line: splitLine(w.line)}
 		o.besideJobs = append(w.jobs, s.jobs.list()...)
 		if err := s.withLock(ctx, func() error { return o.record(ctx) }); err != nil {
 			return err
