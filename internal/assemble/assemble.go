@@ -88,6 +88,11 @@ func openParts(dir string, o backend.Options, wrap func(disk.Disk) disk.Disk) (_
 		return nil, err
 	}
 	opened = append(opened, c.Lock)
+	// Reads must work on a full disk, where the flag's file cannot be made.
+	if steady, err := disk.OpenFlag(folder.SteadyPath()); err == nil {
+		c.Steady = steady
+		opened = append(opened, steady)
+	}
 	lockFile, err := c.Lock.Stat()
 	if err != nil {
 		return nil, err

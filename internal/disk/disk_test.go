@@ -175,3 +175,26 @@ func TestLockClosesDuringAnAbandonedWait(t *testing.T) {
 	waiter.turn <- struct{}{} // the abandoned wait has ended
 	must(t, next.Acquire(t.Context()))
 }
+
+func TestFlagIsSeenByOthersUntilItIsLoweredOrClosed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "flag")
+	first, err := OpenFlag(path)
+	must(t, err)
+	second, err := OpenFlag(path)
+	must(t, err)
+	defer second.Close()
+	if first.Raised() || second.Raised() {
+		t.Fatal("a look at the flag raised it")
+	}
+	must(t, first.Raise(t.Context()))
+	if !first.Raised() || !second.Raised() || second.Try() {
+		t.Fatal("a raised flag is not seen, or was raised twice")
+	}
+	first.Lower()
+	if second.Raised() {
+		t.Fatal("a lowered flag is seen")
+	}
+	must(t, first.Raise(t.Context()))
+	must(t, first.Close())
+	must(t, second.Raise(t.Context()))
+}

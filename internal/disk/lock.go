@@ -33,6 +33,7 @@ const (
 	exclusiveOrFail lockMode = iota // fails with errLockHeld instead of waiting
 	exclusive
 	shared
+	sharedOrFail
 )
 
 // NewLock returns a lock for this process alone.

@@ -16,6 +16,8 @@ func lockFile(file *os.File, mode lockMode) error {
 		return flock(file, unix.LOCK_EX|unix.LOCK_NB)
 	case shared:
 		return flock(file, unix.LOCK_SH)
+	case sharedOrFail:
+		return flock(file, unix.LOCK_SH|unix.LOCK_NB)
 	}
 	return flock(file, unix.LOCK_EX)
 }

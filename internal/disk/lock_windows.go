@@ -15,6 +15,8 @@ func lockFile(file *os.File, mode lockMode) error {
 		flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
 	case exclusive:
 		flags = windows.LOCKFILE_EXCLUSIVE_LOCK
+	case sharedOrFail:
+		flags = windows.LOCKFILE_FAIL_IMMEDIATELY
 	}
 	return control(file, func(fd uintptr) error {
 		return windows.LockFileEx(windows.Handle(fd), flags, 0, 1, 0, new(windows.Overlapped))

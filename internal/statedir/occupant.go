@@ -52,6 +52,9 @@ func (o Occupant) FollowedBy(identity string) Occupant {
 	return Occupant{Identity: identity, Former: former[max(0, len(former)-maxFormer):]}
 }
 
+// SteadyPath returns the path of the flag by which a commit tells readers that it is renaming nothing.
+func (f Folder) SteadyPath() string { return filepath.Join(f.Path, "steady") }
+
 // LockPath returns the path of the workspace's lock.
 func (f Folder) LockPath() string { return filepath.Join(f.Path, "lock") }
 

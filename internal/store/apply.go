@@ -56,6 +56,13 @@ func (s *Store) apply(ctx context.Context, h *header, reads readSet, stage func(
 		if err := c.checkPermissions(ctx, p); err != nil {
 			return err
 		}
+		defer s.steady.Lower()
+		// If the last change's end could not be logged, readers would take the flag for that change's.
+		if c.Unlocked == nil && !isUnfinished(s.log.Last()) {
+			if err := s.raiseSteady(ctx); err != nil {
+				return err
+			}
+		}
 		if err := s.logPlan(ctx, c.intent, p, running); err != nil {
 			return err
 		}

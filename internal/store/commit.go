@@ -35,6 +35,7 @@ func (c *commit) run(ctx context.Context, p *plan) error {
 		_ = c.abandon() // only temporary entries exist so far, and the next call tries again
 		return err
 	}
+	c.steady.Lower()
 	// What remains is quick, so it goes on even if ctx is cancelled.
 	if err := c.publish(); err != nil {
 		if fault.CodeOf(err) == fault.UnknownOutcome {
@@ -53,6 +54,9 @@ func (c *commit) run(ctx context.Context, p *plan) error {
 	// The change holds now. If the cleaning up fails, the log has no done record, and
 	// the next call tries again. For a single rename, publish has cleaned up already.
 	if !c.isSingleRename() {
+		if c.Unlocked == nil {
+			c.steady.Try() // if this fails, reads of the changed paths wait for the cleaning up too
+		}
 		if err := c.removeTemps(true); err != nil && c.Unlocked != nil {
 			return unknownOutcome(err) // folders may still have the wrong mode
 		} else if err != nil {

@@ -19,10 +19,10 @@ type cursor struct {
 
 // lstat describes the entry of this name in a folder on the disk.
 func (t *tree) lstat(folder, name string) (disk.Info, error) {
-	if t.cursor != nil && strings.Count(folder, "/") >= shallow && t.cursor.moveTo(t.store.disk, folder) {
+	if t.cursor != nil && strings.Count(folder, "/") >= shallow && t.cursor.moveTo(t.disk(), folder) {
 		return t.cursor.dir.Lstat(name)
 	}
-	return t.store.disk.Lstat(join(folder, name))
+	return t.disk().Lstat(join(folder, name))
 }
 
 // join is [path.Join] for a clean path and one name, which need no cleaning.

@@ -49,6 +49,7 @@
 //
 // The store's lock is exclusive, and other processes share it through a file. A
 // commit holds it from its first step to its last, and so does a read of history. A
-// read or search of files holds it only to resolve its path and open the file. So
-// reads wait behind a commit, but a long one delays nobody.
+// read or search of files takes it only if it is free, to resolve its path and open the
+// file. Otherwise it reads without the lock, and then checks in the log that no commit was
+// renaming what it looked at (beside.go, witness.go, footprint.go).
 package store

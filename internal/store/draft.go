@@ -37,24 +37,21 @@ func (d *draft) lockTree() (t *tree, release func(), err error) {
 	return d.tree, d.mu.Unlock, nil
 }
 
-// withTree calls fn on the draft's tree, under the store's lock.
-func (d *draft) withTree(ctx context.Context, fn func(*tree) error) error {
+func (d *draft) Stage(ctx context.Context, op backend.Op) error {
 	t, release, err := d.lockTree()
 	if err != nil {
 		return err
 	}
 	defer release()
-	return d.store.withLock(ctx, func() error { return fn(t) })
-}
-
-func (d *draft) Stage(ctx context.Context, op backend.Op) error {
-	return d.withTree(ctx, func(t *tree) error {
+	stage := func() error {
 		resolved, err := t.stage(op, false)
 		if err == nil {
 			t.written -= d.list.add(resolved)
 		}
 		return err
-	})
+	}
+	// The witness is patient, so an operation is never staged again once it has succeeded.
+	return d.store.withCommitted(ctx, func(w *witness) error { return t.learnBefore(w, stage) })
 }
 
 func (d *draft) Rewind(ctx context.Context, n int) error {
@@ -68,8 +65,10 @@ func (d *draft) Rewind(ctx context.Context, n int) error {
 	}
 	// What the dropped operations read still counts: it may have decided the others.
 	d.list.truncate(n)
-	d.tree = d.store.newTree(t.reads)
-	d.ended = d.store.withLock(ctx, func() error { return d.tree.replay(ctx, d.list.ops) })
+	d.ended = d.store.withCommittedLong(ctx, func(w *witness) error {
+		d.tree = d.store.newTree(t.reads)
+		return d.tree.before(w, func() error { return d.tree.replay(ctx, d.list.ops) })
+	})
 	d.tree.written += d.list.deltaBytes()
 	return d.ended
 }
@@ -92,9 +91,16 @@ func (t *tree) replay(ctx context.Context, ops []backend.Op) error {
 }
 
 func (d *draft) Diff(ctx context.Context) (diff backend.Diff, err error) {
-	err = d.withTree(ctx, func(t *tree) (err error) {
-		diff, err = t.diff(ctx)
-		return err
+	t, release, err := d.lockTree()
+	if err != nil {
+		return diff, err
+	}
+	defer release()
+	err = d.store.withCommittedLong(ctx, func(w *witness) error {
+		return t.before(w, func() (err error) {
+			diff, err = t.diff(ctx)
+			return err
+		})
 	})
 	return diff, err
 }

@@ -81,13 +81,14 @@ func (t *tree) storedName(dir *node, name string) (string, error) {
 			return name, nil
 		}
 		if _, err := t.lstat(dir.origin, other); err != nil {
-			return name, nil
+			return name, t.witness.gaveUp()
 		}
 	}
 	// The slash keeps these keys apart from the exact names in the same map.
 	caseless := func(name string) string { return "/" + strings.ToUpper(text.Fold(name)) }
 	find := func() string { return cmp.Or(dir.stored[name], dir.stored[caseless(name)]) }
 	if find() == "" { // the folder is listed once, and again only for an entry that is newer
+		// Only this one entry matters, which the witness has noted, so a commit of the others is no reason to wait.
 		entries, err := disk.List(t.store.disk, dir.origin)
 		if err != nil {
 			return "", err
@@ -111,6 +112,9 @@ func foldedName(name string) string { return text.Fold(text.Name(name)) }
 func (t *tree) lookAlikes(dir *node, name string) ([]string, error) {
 	if dir.byFoldedName == nil {
 		entries, _ := t.list(dir) // a folder that cannot be listed has only exact names
+		if err := t.witness.gaveUp(); err != nil {
+			return nil, err
+		}
 		dir.byFoldedName = map[string][]string{}
 		for _, e := range entries {
 			dir.indexName(e.Name)

@@ -16,7 +16,7 @@ func (t *tree) openDir(n *node) (disk.Dir, error) {
 	if n.origin == "" {
 		return overlay{tree: t, node: n}, nil
 	}
-	base, err := t.store.disk.OpenDir(n.origin)
+	base, err := t.disk().OpenDir(n.origin)
 	if err != nil || !t.changed {
 		return base, err
 	}

@@ -109,7 +109,7 @@ func (t *tree) hash(n *node) (string, error) {
 // addDeletion adds the effects of deleting n and everything in it, except the entries
 // that are moved or deleted separately.
 func (p *plan) addDeletion(ctx context.Context, n *node) error {
-	d := p.tree.store.disk
+	d := p.tree.disk()
 	add := func(origin string, info disk.Info) error {
 		before, err := imageOf(d, origin, info)
 		before.Unsaved = n.unsaved
@@ -182,7 +182,7 @@ func (p *plan) addArrivals(arrivals []locatedNode) error {
 // addKept adds the effect of an entry of the disk that has moved or has a new mode.
 func (p *plan) addKept(at locatedNode) error {
 	n := at.node
-	before, err := imageOf(p.tree.store.disk, n.origin, n.info)
+	before, err := imageOf(p.tree.disk(), n.origin, n.info)
 	if err != nil {
 		return err
 	}

@@ -127,14 +127,23 @@ func (t *tree) resolveToRead(ctx context.Context, name string, mode resolveMode)
 	if !ok || !backend.MayReadBeyond(ctx) {
 		return t, p, err
 	}
-	if t, err = t.store.treeOf(beyond.folder); err != nil {
+	outer, err := t.store.treeOf(beyond.folder)
+	if err != nil {
 		return nil, place{}, err
 	}
-	p, err = t.resolve(beyond.path, mode)
+	p, err = outer.resolve(beyond.path, mode)
 	if errors.Is(err, fault.Outside) {
 		err = errLeavesReadable
 	}
-	return t, p, err
+	if t.witness != nil {
+		// A folder above the workspace leads into it.
+		found := filepath.Join(beyond.folder.roots[0], p.path())
+		workspace := t.store.workspacePath()
+		if statedir.Inside(found, workspace) != "" || statedir.Inside(workspace, found) != "" {
+			t.witness.missLooks()
+		}
+	}
+	return outer, p, err
 }
 
 // treeOf returns a tree on a readable folder, whose rules know the credentials that exist now.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/kidglove/kidglove/internal/backend"
@@ -17,11 +18,13 @@ import (
 	"github.com/kidglove/kidglove/internal/text"
 )
 
-// Config is what a store is made of. The store closes the disks and the lock.
+// Config is what a store is made of. The store closes the disks, the lock and the flag.
 type Config struct {
 	Disk  disk.Disk  // the workspace
 	State disk.Disk  // holds the log
 	Lock  *disk.Lock // shared by every store on the same workspace
+	// Steady is shared likewise; see beside.go. If it is nil, reads in other processes wait for more of a commit.
+	Steady *disk.Flag
 
 	Folder    string   // the absolute path of State, if commands are to be watched
 	Roots     []string // the workspace's absolute paths, the one without links first
@@ -40,6 +43,7 @@ type Store struct {
 	view
 	disk, state disk.Disk
 	lock        *disk.Lock
+	steady      *disk.Flag
 	site        *Site
 	former      []string
 	roots       []string
@@ -61,11 +65,11 @@ type Store struct {
 
 	captureLock fs.FileInfo // as it was opened; the site's mutex guards it
 
-	jobs runningJobs
+	jobs       runningJobs
+	footprints footprintCache
+	closed     atomic.Bool
 
-	// The lock guards these.
-	log    *journal.Log
-	closed bool
+	log *journal.Log // the lock guards it
 }
 
 // lockWait is how long a call waits for other commits.
@@ -88,6 +92,7 @@ func New(c Config) (*Store, error) {
 		disk:   c.Disk,
 		state:  c.State,
 		lock:   c.Lock,
+		steady: cmp.Or(c.Steady, new(disk.Flag)),
 		site:   c.Site,
 		former: c.Former,
 		roots:  c.Roots,
@@ -128,8 +133,7 @@ func (s *Store) Close() error {
 	if s.lock.Acquire(context.Background()) != nil {
 		return nil // an earlier Close has closed the lock's file
 	}
-	wasClosed := s.closed
-	s.closed = true
+	wasClosed := s.closed.Swap(true)
 	s.log.Close()
 	s.lock.Release()
 	if wasClosed {
@@ -142,7 +146,7 @@ func (s *Store) Close() error {
 	}
 	s.closeReadable()
 	s.signatures.Close()
-	return errors.Join(s.disk.Close(), s.state.Close(), s.lock.Close())
+	return errors.Join(s.disk.Close(), s.state.Close(), s.lock.Close(), s.steady.Close())
 }
 
 var errClosed = fault.Invalid.Errorf("the workspace is closed: %w", fs.ErrClosed)
@@ -158,12 +162,22 @@ func (s *Store) withLock(ctx context.Context, fn func() error) error {
 	if err := s.lock.Acquire(wait); err != nil {
 		return cmp.Or(s.site.Lost(), err)
 	}
-	defer s.lock.Release()
-	if s.closed {
+	return s.holdingLock(fn)
+}
+
+// checkOpen fails if the store is closed, or its folders are no longer at their paths.
+func (s *Store) checkOpen() error {
+	if s.closed.Load() {
 		return cmp.Or(s.site.Lost(), errClosed)
 	}
+	return s.site.Check()
+}
+
+// holdingLock is the rest of withLock, for a caller that has just taken the lock. It frees the lock.
+func (s *Store) holdingLock(fn func() error) error {
+	defer s.lock.Release()
 	// This comes after the wait, since a lock whose file has gone meanwhile excludes nobody.
-	if err := s.site.Check(); err != nil {
+	if err := s.checkOpen(); err != nil {
 		return err
 	}
 	// After a panic the log may hold half a change in memory. Closing the log drops

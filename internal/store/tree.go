@@ -21,6 +21,8 @@ type tree struct {
 	reads readSet
 	// cursor is set while a path is resolved.
 	cursor *cursor
+	// witness is set while the tree is read without the store's lock.
+	witness *witness
 
 	exceptions exceptions // of an undo
 
@@ -52,6 +54,29 @@ type node struct {
 func (s *Store) newTree(reads readSet) *tree {
 	root := &node{origin: ".", info: disk.Info{Mode: fs.ModeDir | 0o755}}
 	return &tree{store: s, root: root, removed: map[string]*node{}, reads: maps.Clone(reads)}
+}
+
+// disk returns the disk through which the tree reads. No witness watches that of a readable folder.
+func (t *tree) disk() disk.Disk {
+	if t.witness == nil || t.witness.store != t.store {
+		return t.store.disk
+	}
+	return witnessedDisk{t.store.disk, t.witness}
+}
+
+// before calls fn with the tree's looks at the disk noted by w, which may be nil.
+func (t *tree) before(w *witness, fn func() error) error {
+	t.witness = w
+	defer func() { t.witness = nil }()
+	return fn()
+}
+
+// learnBefore is [tree.before] for a function that adds what it finds on the disk to the tree.
+func (t *tree) learnBefore(w *witness, fn func() error) error {
+	if w != nil && t.reads != nil {
+		w.patient = true
+	}
+	return t.before(w, fn)
 }
 
 // newNode returns an entry to be made; a kind of 0 is a regular file. It shows the
@@ -99,7 +124,7 @@ func (n *node) onDisk() string {
 
 func (t *tree) open(n *node) (disk.File, error) {
 	if origin := n.onDisk(); origin != "" {
-		return t.store.disk.Open(origin)
+		return t.disk().Open(origin)
 	}
 	if !n.isFile() {
 		return nil, disk.ErrNotRegular
@@ -109,7 +134,7 @@ func (t *tree) open(n *node) (disk.File, error) {
 
 func (t *tree) readlink(n *node) (string, error) {
 	if n.origin != "" {
-		return t.store.disk.Readlink(n.origin)
+		return t.disk().Readlink(n.origin)
 	}
 	return string(n.data), nil
 }

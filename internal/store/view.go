@@ -26,18 +26,20 @@ type view struct {
 // A placeFunc is one part of a read of a path that exists.
 type placeFunc func(*tree, place) error
 
-// withPlace resolves name, which must exist, and calls open under the lock. The
-// slow part, use, runs after the lock is freed. Errors name the operation op.
+// withPlace resolves name, which must exist, and calls open while the workspace is as whole commits have left it.
+// If a commit gets in the way, it calls open again. The slow part, use, runs once after that, and holds up no
+// commit. Errors name the operation op.
 func (v view) withPlace(ctx context.Context, op, name string, mode resolveMode, open, use placeFunc) error {
 	defer v.store.signatures.Pause()()
-	t, release, err := v.borrowTree()
+	start, release, err := v.borrowTree()
 	if err != nil {
 		return err
 	}
 	defer release()
+	var t *tree
 	var p place
-	err = v.store.withLock(ctx, func() (err error) {
-		if t, p, err = t.resolveToRead(ctx, name, mode); err != nil {
+	find := func() (err error) {
+		if t, p, err = start.resolveToRead(ctx, name, mode); err != nil {
 			return err
 		}
 		// Isolation depends on this coming before the test for absence: a transaction
@@ -46,7 +48,15 @@ func (v view) withPlace(ctx context.Context, op, name string, mode resolveMode, 
 		if p.node() == nil {
 			return t.notFound(p)
 		}
-		return open(t, p)
+		return t.before(start.witness, func() error { return open(t, p) })
+	}
+	runs := 0
+	err = v.store.withCommitted(ctx, func(w *witness) error {
+		if start.reads == nil && runs > 0 { // it is no draft's, so it forgets an earlier run
+			start = v.store.newTree(nil)
+		}
+		runs++
+		return start.learnBefore(w, find)
 	})
 	if err == nil {
 		err = use(t, p)
@@ -61,7 +71,15 @@ func doNothing(*tree, place) error { return nil }
 func (v view) withFile(ctx context.Context, name string, read func(disk.File) (string, error)) (backend.Info, error) {
 	var file disk.File
 	var info backend.Info
+	closeFile := func() {
+		if file != nil {
+			file.Close()
+			file = nil
+		}
+	}
+	defer closeFile()
 	open := func(t *tree, p place) (err error) {
+		closeFile()
 		if err := checkIsFile(p.node()); err != nil {
 			return err
 		}
@@ -69,7 +87,6 @@ func (v view) withFile(ctx context.Context, name string, read func(disk.File) (s
 		return err
 	}
 	use := func(t *tree, p place) (err error) {
-		defer file.Close()
 		info = t.describe(p, file.Info())
 		info.Mode = p.node().stat().Mode
 		if info.Version, err = read(file); err != nil {
@@ -187,13 +204,14 @@ func (s *Store) scope(root disk.Dir, path string) search.Scope {
 	}
 }
 
-// searchIn runs a search without the lock, so that a long one delays no commit.
+// searchIn runs a search without the lock, so that a long one delays no commit. One that starts while the lock
+// is taken runs before a witness, so that it sees a commit that is already under way whole or not at all.
 // paths returns the paths in a result, which a readable folder's own path must be put before.
 func searchIn[Q, R any](
 	ctx context.Context, v view, op, name string, query Q, run func(context.Context, search.Scope, Q) (R, error),
 	paths func(*R) []*string,
 ) (result R, err error) {
-	err = v.withPlace(ctx, op, name, followLinks, doNothing, func(t *tree, p place) error {
+	searchAt := func(t *tree, p place) error {
 		root, err := t.openDir(t.root)
 		if err != nil {
 			return err
@@ -211,7 +229,24 @@ func searchIn[Q, R any](
 			}
 		}
 		return err
-	})
+	}
+	witnessed := false
+	ifWitnessed := func(t *tree, p place) error {
+		witnessed = t.witness != nil
+		if !witnessed {
+			return nil
+		}
+		t.witness.patient = false // a search adds nothing to the tree
+		t.witness.searched = p.path()
+		return searchAt(t, p)
+	}
+	otherwise := func(t *tree, p place) error {
+		if witnessed {
+			return nil
+		}
+		return searchAt(t, p)
+	}
+	err = v.withPlace(ctx, op, name, followLinks, ifWitnessed, otherwise)
 	return result, err
 }
 

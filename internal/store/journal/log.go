@@ -3,7 +3,8 @@
 // the history that makes it undoable.
 //
 // All of a change's records lie in one segment, so dropping the oldest segments
-// leaves whole changes. The caller holds the workspace's lock round every use.
+// leaves whole changes. The caller holds the workspace's lock round every use but
+// [Peek] and [Log.Backward].
 package journal
 
 import (
