@@ -10,6 +10,7 @@ import (
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/fault"
+	"github.com/kidglove/kidglove/internal/text/patch"
 )
 
 const applyHelp = "Use to change several files together, or to apply a patch: " +
@@ -21,6 +22,20 @@ type applyArgs struct {
 	Check   string  `json:"check,omitempty" help:"A command, e.g. the tests, run afterwards; if it fails, all is reverted"`
 	Timeout float64 `json:"timeout,omitempty" help:"Seconds for check"`
 	DryRun  bool    `json:"dry_run,omitempty" help:"Only show the diff"`
+}
+
+// paths returns those that the steps or the patch name.
+func (in applyArgs) paths() (paths []string) {
+	for _, s := range in.Changes {
+		paths = append(paths, s.Path, s.Destination)
+	}
+	if in.Patch != "" {
+		files, _ := patch.Parse(in.Patch) // staging reports the error
+		for _, f := range files {
+			paths = append(append(paths, f.Path, f.Destination), f.Others...)
+		}
+	}
+	return given(paths...)
 }
 
 type applyResult struct {
@@ -52,7 +67,11 @@ func (ts *toolset) apply(ctx context.Context, in applyArgs) (out applyResult, er
 		return out, err
 	}
 	var notices string
-	done, err := ts.update(ctx, "apply_changes", func(tx *kidglove.Tx) (plan, error) {
+	paths := in.paths()
+	if check != nil {
+		paths = []string{wholeWorkspace} // the check must judge no other call's changes, nor any be built on its own
+	}
+	done, err := ts.update(ctx, "apply_changes", paths, func(tx *kidglove.Tx) (plan, error) {
 		b := ts.newBatch(tx)
 		if err := b.stage(ctx, in); err != nil {
 			return plan{}, err

@@ -22,7 +22,7 @@ type deleteResult struct {
 }
 
 func (ts *toolset) delete(ctx context.Context, in deleteArgs) (out deleteResult, err error) {
-	done, err := ts.update(ctx, "delete_file", func(tx *kidglove.Tx) (plan, error) {
+	done, err := ts.update(ctx, "delete_file", given(in.Path), func(tx *kidglove.Tx) (plan, error) {
 		info, statErr := tx.Lstat(ctx, in.Path)
 		err := tx.Remove(ctx, in.Path, &kidglove.RemoveOptions{Recursive: in.Recursive, Permanent: in.Permanent})
 		out.Path = info.Path

@@ -39,7 +39,7 @@ func (r editResult) Text() string {
 }
 
 func (ts *toolset) edit(ctx context.Context, in editArgs) (out editResult, err error) {
-	done, err := ts.update(ctx, "edit_file", func(tx *kidglove.Tx) (plan, error) {
+	done, err := ts.update(ctx, "edit_file", given(in.Path), func(tx *kidglove.Tx) (plan, error) {
 		old, err := ts.inspect(ctx, tx, in.Path, false)
 		if err != nil {
 			return plan{}, err

@@ -66,7 +66,7 @@ type toolset struct {
 	ops         docops.Converter // nil unless the documents are those of package document
 	seen        seen
 	conversions conversions
-	writing     chan struct{} // a mutex whose wait can be cancelled
+	claims      claims
 }
 
 // Tools returns the file tools of a workspace or of a transaction; for one that
@@ -76,7 +76,7 @@ type toolset struct {
 // The set remembers which version of a file it has read, so that write_file does
 // not erase what someone else saved since. Give each agent a set of its own.
 func Tools(ws kidglove.Files, options *Options) tool.Set {
-	ts := &toolset{ws: ws, options: options.orDefaults(), writing: make(chan struct{}, 1)}
+	ts := &toolset{ws: ws, options: options.orDefaults()}
 	ts.ops = docops.Of(ts.options.Documents)
 	reading, writing := readHelp, writeHelp
 	if ts.options.Documents != nil {

@@ -23,7 +23,7 @@ type moveResult struct {
 }
 
 func (ts *toolset) move(ctx context.Context, in moveArgs) (out moveResult, err error) {
-	done, err := ts.update(ctx, "move_file", func(tx *kidglove.Tx) (plan, error) {
+	done, err := ts.update(ctx, "move_file", given(in.Source, in.Destination), func(tx *kidglove.Tx) (plan, error) {
 		from, statErr := tx.Lstat(ctx, in.Source)
 		if err := cmp.Or(tx.Move(ctx, in.Source, in.Destination), statErr); err != nil {
 			return plan{}, err

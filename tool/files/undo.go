@@ -28,10 +28,12 @@ type undoResult struct {
 }
 
 func (h historyTools) undo(ctx context.Context, in undoArgs) (out undoResult, err error) {
-	if err := h.lock(ctx); err != nil {
+	// Its paths are not known yet, and "the latest change" must count the calls that came before it.
+	c, err := h.claims.take(ctx, []string{wholeWorkspace})
+	if err != nil {
 		return out, err
 	}
-	defer h.unlock()
+	defer h.claims.release(c)
 	options := kidglove.UndoOptions{ID: in.ID, AndLater: in.AndLater, DryRun: in.DryRun, Path: in.Path, Merge: in.Merge}
 	d, err := h.workspace.Undo(ctx, options)
 	if err != nil {

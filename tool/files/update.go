@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/kidglove/kidglove"
@@ -58,31 +59,51 @@ type outcome struct {
 func (o outcome) Text() string      { return o.text }
 func (o outcome) Changed() []string { return o.paths }
 
-// lock waits for the set's other writes, so that the seen versions change in the order of the commits.
-func (ts *toolset) lock(ctx context.Context) error {
-	select {
-	case ts.writing <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+// An aliasError says that another call of the set had a path that this one reached by a name of its own.
+type aliasError struct{ paths []string }
+
+func (aliasError) Error() string { return "another call has claimed the same file" }
+
+// update is the one way that a tool stages changes. It waits for the set's earlier calls on the same paths,
+// which are given as the model named them. If another program gets in between stage and the commit, stage runs
+// again on the files as they then are.
+func (ts *toolset) update(
+	ctx context.Context, name string, paths []string, stage func(*kidglove.Tx) (plan, error),
+) (outcome, error) {
+	if _, isWorkspace := ts.ws.(*kidglove.Workspace); !isWorkspace {
+		paths = []string{wholeWorkspace} // the updates of one transaction cannot be interleaved
+	}
+	for {
+		done, err := ts.updateClaimed(ctx, name, paths, stage)
+		aliased, ok := errors.AsType[aliasError](err)
+		if !ok {
+			return done, err
+		}
+		paths = slices.Concat(paths, aliased.paths)
 	}
 }
 
-func (ts *toolset) unlock() { <-ts.writing }
-
-// update is the one way that a tool stages changes. If another program gets in
-// between stage and the commit, stage runs again on the files as they then are.
-func (ts *toolset) update(ctx context.Context, name string, stage func(*kidglove.Tx) (plan, error)) (outcome, error) {
-	if err := ts.lock(ctx); err != nil {
+func (ts *toolset) updateClaimed(
+	ctx context.Context, name string, paths []string, stage func(*kidglove.Tx) (plan, error),
+) (outcome, error) {
+	c, err := ts.claims.take(ctx, paths)
+	if err != nil {
 		return outcome{}, err
 	}
-	defer ts.unlock()
+	defer ts.claims.release(c)
 	deadline := time.Now().Add(retryTime)
 	for pause := time.Millisecond; ; pause = min(2*pause, maxPause) {
 		var p plan
 		staged := false
 		change, err := ts.ws.Update(ctx, func(tx *kidglove.Tx) (err error) {
 			p, err = stage(tx)
+			resolved := p.paths
+			if errors.Is(err, kidglove.ErrConflict) { // a seen version may lag behind a commit under another name
+				resolved = ts.resolve(ctx, paths)
+			}
+			if !ts.claims.widen(c, resolved) {
+				return aliasError{resolved}
+			}
 			if err != nil {
 				return err
 			}
@@ -109,6 +130,21 @@ func (ts *toolset) update(ctx context.Context, name string, stage func(*kidglove
 			return outcome{}, ctx.Err()
 		}
 	}
+}
+
+// given leaves out the paths that a call has not given.
+func given(paths ...string) []string {
+	return slices.DeleteFunc(paths, func(p string) bool { return p == "" })
+}
+
+// resolve returns the resolved forms of those paths that exist.
+func (ts *toolset) resolve(ctx context.Context, paths []string) (resolved []string) {
+	for _, p := range paths {
+		if info, err := ts.ws.Stat(ctx, p); err == nil {
+			resolved = append(resolved, info.Path)
+		}
+	}
+	return resolved
 }
 
 // afterCommit runs the plan's check, and reports the change if it is kept.

@@ -41,7 +41,7 @@ type writeResult struct {
 }
 
 func (ts *toolset) write(ctx context.Context, in writeArgs) (out writeResult, err error) {
-	done, err := ts.update(ctx, "write_file", func(tx *kidglove.Tx) (plan, error) {
+	done, err := ts.update(ctx, "write_file", given(in.Path, in.Template), func(tx *kidglove.Tx) (plan, error) {
 		old, err := ts.inspect(ctx, tx, in.Path, in.IfVersion != "")
 		if err != nil {
 			return plan{}, err
