@@ -49,7 +49,7 @@ func main() {
 	flag.StringVar(&b.markitdown, "markitdown", "", "its `program`; needs -python, pandoc, soffice and pdftotext too")
 	flag.IntVar(&b.runs, "runs", 9, "pairs of runs for each row")
 	const onlyUsage = "run the rows whose \"TREE TOOL KIND\" matches `regexp`, " +
-		"such as 'linux grep rare', version, peer, query, retrieve or documents"
+		"such as 'linux grep rare', version, waiting, peer, query, retrieve or documents"
 	flag.Func("only", onlyUsage, func(s string) (err error) {
 		b.only, err = regexp.Compile(s)
 		return err
@@ -81,6 +81,9 @@ func (b bench) run(trees []string) error {
 	fmt.Printf("Pairs of runs in a row: %d. Times and ratios are medians.\n", b.runs)
 	if b.only.MatchString("version") {
 		err = b.versionTable()
+	}
+	if b.only.MatchString("waiting") {
+		err = errors.Join(err, b.waitingTable())
 	}
 	if b.peer != "" && b.only.MatchString("peer") {
 		err = errors.Join(err, b.peerTable())
