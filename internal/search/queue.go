@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // A task is a piece of a walk. Tasks run in parallel and are then finished in
@@ -28,6 +29,10 @@ const (
 	tasksAhead   = 256
 	foldersAhead = 40
 )
+
+// timeSlice is how long a worker runs before it yields. Go preempts a goroutine after 10 ms, and
+// if it finds one in a system call, its monitor then wakes every 20 µs for some milliseconds.
+const timeSlice = 4 * time.Millisecond
 
 // workers returns how many goroutines run the tasks of one walk.
 func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
@@ -87,8 +92,13 @@ func (q *queue) work(worker int) {
 			q.changed.Broadcast()
 		}
 	}()
+	yielded := time.Now()
 	t := q.exchange(nil, nil)
 	for t != nil {
+		if time.Since(yielded) > timeSlice {
+			runtime.Gosched()
+			yielded = time.Now()
+		}
 		following := t.run(worker)
 		t = q.exchange(t, following)
 	}
