@@ -37,7 +37,7 @@ func Grep(ctx context.Context, s Scope, q GrepQuery) (GrepResult, error) {
 	}
 
 	// First pass: workers count the matching lines of several files at once.
-	counters := make([]*counter, workers())
+	var counters [maxWorkers]*counter
 	enough := results.enough()
 	defer func() {
 		for _, counter := range counters {

@@ -34,8 +34,11 @@ const (
 // if it finds one in a system call, its monitor then wakes every 20 µs for some milliseconds.
 const timeSlice = 4 * time.Millisecond
 
-// workers returns how many goroutines run the tasks of one walk.
-func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
+const maxWorkers = 8
+
+// workers returns how many goroutines run the tasks of one walk. The number can
+// change at any time, with a container's share of the processors.
+func workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
 
 // A queue is a linked list of unfinished tasks, in the order of the walk.
 type queue struct {

@@ -36,7 +36,7 @@ type walker struct {
 	// signatures, if set, are asked about each file before it is examined.
 	signatures *signatureFilter
 	listings   *listings
-	plans      [][]step // a buffer for each worker
+	plans      *[maxWorkers][]step // a buffer for each worker
 	tally
 }
 
@@ -102,7 +102,7 @@ const stepsPerTask = 64
 // walk visits what sel chooses below t, which is a folder.
 func (w *walker) walk(ctx context.Context, t *target, sel selector) error {
 	w.listings = w.scope.Signatures.listings()
-	w.plans = make([][]step, workers())
+	w.plans = new([maxWorkers][]step)
 	top, err := w.listings.list(folder{t.entry, t.dir})
 	if err != nil {
 		return fault.At("list", t.shown, err)
@@ -113,7 +113,7 @@ func (w *walker) walk(ctx context.Context, t *target, sel selector) error {
 	steps := w.plan(nil, top, sel)
 	sortSteps(steps)
 	// The top folder may be all there is, so its files are shared out among the workers.
-	share := min(stepsPerTask, len(steps)/len(w.plans)+1)
+	share := min(stepsPerTask, len(steps)/workers()+1)
 	runTasks(ctx, w.tasks(top, steps, share))
 	return ctx.Err()
 }
