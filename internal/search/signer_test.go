@@ -83,7 +83,8 @@ func TestSignerWaitsWhileACallRuns(t *testing.T) {
 		reads := 0
 		next := make(chan func(), 1)
 		watched.onRead = func() {
-			if reads++; reads == 1 {
+			reads++
+			if reads == 1 {
 				next <- b.signatures.Pause()
 			}
 		}

@@ -63,7 +63,8 @@ func (f *finder) aimAt(n needle) {
 		f.offsets[i] = order[min(i, len(n)-1)]
 	}
 	// Neighbours occur together, as in a common word. So the last probe goes to the end that is farther from the others.
-	if first := f.offsets[:probes-1]; len(n) > probes {
+	if len(n) > probes {
+		first := f.offsets[:probes-1]
 		before, after := slices.Min(first), len(n)-1-slices.Max(first)
 		if after > before {
 			f.offsets[probes-1] = len(n) - 1
