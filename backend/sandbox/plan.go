@@ -14,6 +14,7 @@ import (
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/backend"
+	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
@@ -73,12 +74,7 @@ func (p *plan) note(other string) string {
 	if len(p.leftOut) == 0 {
 		return other
 	}
-	const most = 5
-	note := fmt.Sprintf("left in the sandbox, since the host ignores or hides them: %q",
-		p.leftOut[:min(most, len(p.leftOut))])
-	if len(p.leftOut) > most {
-		note += fmt.Sprintf(" and %d more", len(p.leftOut)-most)
-	}
+	note := "left in the sandbox, since the host ignores or hides them: " + display.Some(p.leftOut, 5)
 	return strings.TrimPrefix(other+"; "+note, "; ")
 }
 

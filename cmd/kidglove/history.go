@@ -100,7 +100,7 @@ func briefLabel(c kidglove.Change) string {
 func fileLines(files []kidglove.FileChange, limit int) (lines []string) {
 	for i, f := range files {
 		if i == limit-1 && len(files) > limit {
-			return append(lines, fmt.Sprintf("and %d more", len(files)-i))
+			return append(lines, display.More(len(files)-i))
 		}
 		name := display.Quote(f.Path)
 		if f.Type == kidglove.TypeDirectory {

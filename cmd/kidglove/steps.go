@@ -136,7 +136,7 @@ func (l *stepLog) finish(outcome agent.Outcome) {
 		l.out.Printf(console.Green, "  %s\n", strings.ReplaceAll(path, "\n", `\n`))
 	}
 	if more := len(changed) - changedShown; more > 0 {
-		l.out.Printf(console.Green, "  and %d more; see 'kidglove history'\n", more)
+		l.out.Printf(console.Green, "  %s; see 'kidglove history'\n", display.More(more))
 	}
 }
 

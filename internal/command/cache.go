@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kidglove/kidglove/internal/command/launch"
@@ -143,18 +142,14 @@ func (c cache) trim() (notes []string) {
 			break
 		}
 		usage.Bytes -= part.bytes
-		dropped = append(dropped, display.Quote(part.name))
+		dropped = append(dropped, part.name)
 	}
 	if dropped == nil {
 		return notes
 	}
-	const named = 5
-	if len(dropped) > named {
-		dropped = append(dropped[:named], fmt.Sprintf("and %d more", len(dropped)-named))
-	}
 	return append(notes, fmt.Sprintf("The cache ($XDG_CACHE_HOME) was past its limit of %s, so this was removed "+
 		"from it, and must be built or downloaded again: %s. The user can raise %s.",
-		display.Size(c.limit), strings.Join(dropped, ", "), fault.CacheBytes))
+		display.Size(c.limit), display.Some(dropped, 5), fault.CacheBytes))
 }
 
 // drop takes a part out of the cache in one step, so that a crash cannot leave half of it there.

@@ -30,3 +30,17 @@ func TestLine(t *testing.T) {
 		}
 	}
 }
+
+func TestShortenedLists(t *testing.T) {
+	for _, c := range [][2]string{
+		{Some([]string{"a", "b"}, 2), "a, b"},
+		{Some([]string{"a", "b\n", "c"}, 2), `a, "b\n" and 1 more`},
+		{List([]string{"a", "b", "c"}, 1), "a and 2 more"},
+		{Join(nil, 3), "3 not shown"},
+		{Join(nil, 0), ""},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}

@@ -1,7 +1,7 @@
 package display
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -11,16 +11,25 @@ func Some(paths []string, most int) string {
 	for _, p := range paths[:min(len(paths), most)] {
 		shown = append(shown, Quote(p))
 	}
-	if more := len(paths) - len(shown); more > 0 {
-		shown = append(shown, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(shown, ", ")
+	return Join(shown, len(paths)-len(shown))
 }
 
-// List joins the first few items as they are, and counts the rest, as in "a, b and 3 more".
+// List joins the first few items as they are, and counts the rest.
 func List(items []string, most int) string {
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	shown := items[:min(len(items), most)]
+	return Join(shown, len(items)-len(shown))
 }
+
+// Join words a list from which some items were left out, as in "a, b and 3 more".
+func Join(shown []string, leftOut int) string {
+	switch {
+	case leftOut == 0:
+		return strings.Join(shown, ", ")
+	case len(shown) == 0:
+		return strconv.Itoa(leftOut) + " not shown"
+	}
+	return strings.Join(shown, ", ") + " " + More(leftOut)
+}
+
+// More is the end of a shortened list, for one that has each item on a line.
+func More(leftOut int) string { return "and " + strconv.Itoa(leftOut) + " more" }

@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kidglove/kidglove/internal/disk"
+	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/store/journal"
 	"github.com/kidglove/kidglove/internal/text"
@@ -271,12 +271,5 @@ func leftAloneMessage(paths []rawPath) string {
 }
 
 func listPaths(paths []rawPath) string {
-	var shown []string
-	for _, p := range paths[:min(len(paths), 10)] {
-		shown = append(shown, p.shown())
-	}
-	if more := len(paths) - len(shown); more > 0 {
-		shown = append(shown, strconv.Itoa(more)+" more")
-	}
-	return strings.Join(shown, ", ")
+	return display.Some(shownPaths(paths), 10)
 }

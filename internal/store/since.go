@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kidglove/kidglove/internal/backend"
 	"github.com/kidglove/kidglove/internal/disk"
+	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/store/journal"
 )
@@ -278,9 +278,5 @@ func (n *netChange) note() string {
 	if len(paths) == 0 {
 		return ""
 	}
-	list := strings.Join(paths[:min(named, len(paths))], ", ")
-	if len(paths) > named {
-		list += fmt.Sprintf(" and %d more", len(paths)-named)
-	}
-	return "the diff leaves out what was done outside history to " + list
+	return "the diff leaves out what was done outside history to " + display.Some(paths, named)
 }

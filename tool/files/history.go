@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kidglove/kidglove"
+	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
@@ -111,12 +112,7 @@ func (ts *toolset) listFiles(files []kidglove.FileChange, limit int) fileList {
 	return l
 }
 
-func (l fileList) sentence() string {
-	if l.Omitted > 0 {
-		return strings.TrimSpace(fmt.Sprintf("%s [%d more]", strings.Join(l.words, ", "), l.Omitted))
-	}
-	return strings.Join(l.words, ", ")
-}
+func (l fileList) sentence() string { return display.Join(l.words, l.Omitted) }
 
 func (h historyTools) history(ctx context.Context, in historyArgs) (historyResult, error) {
 	if err := cmp.Or(notNegative("limit", in.Limit), notNegative("id", int(in.ID))); err != nil {

@@ -69,7 +69,7 @@ func TestHistoryOfAHugeChangeIsBounded(t *testing.T) {
 	})
 	d.must(err)
 	for _, result := range []data{
-		d.ok("history", nil, "[1990 more]"),
+		d.ok("history", nil, " and 1990 more"),
 		d.ok("history", args{"id": 1}, "created 0.txt: +1 -0\n", "2000 paths is too long"),
 		d.ok("history", args{"id": 1, "path": "./999.txt"}, "+++ b/999.txt"),
 		d.ok("undo", nil, "2000 paths", "deleted 0.txt: +0 -1\n", "more paths]"),

@@ -153,12 +153,11 @@ func listOf(n, room int, item func(int) string) string {
 		word := item(i)
 		room -= utf8.RuneCountInString(word) + len(", ")
 		if room < 0 {
-			items = append(items, fmt.Sprintf("[%d more]", n-i))
 			break
 		}
 		items = append(items, word)
 	}
-	return strings.Join(items, ", ")
+	return display.Join(items, n-len(items))
 }
 
 // lines joins the parts that are not empty, each starting on a line of its own.

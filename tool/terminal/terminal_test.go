@@ -100,7 +100,7 @@ func TestTexts(t *testing.T) {
 
 func TestResultIsBounded(t *testing.T) {
 	r := open(t, terminal.Options{ApproveAll: true, ResultChars: 3000})
-	got := r.expect("execute_command", args{"command": "seq 1100 | xargs touch; seq 9000"}, " more]. Change 1.", "9000\n", "call job with id 1")
+	got := r.expect("execute_command", args{"command": "seq 1100 | xargs touch; seq 9000"}, " more. Change 1.", "9000\n", "call job with id 1")
 	if len(got.Text) > 3300 || len(got.Changed) != 1100 {
 		t.Errorf("%d characters, %d paths", len(got.Text), len(got.Changed))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kidglove/kidglove/document/internal/markdown"
 	"github.com/kidglove/kidglove/document/internal/ooxml"
+	"github.com/kidglove/kidglove/internal/display"
 )
 
 // Characters returns the text of a paragraph of a Word file or a deck, without marks or slide numbers.
@@ -34,7 +35,7 @@ func LeftOut(lines []string, hasPictures bool, content []markdown.Block) string 
 		}
 	}
 	if len(lost) > mostNamed { // a letterhead comes first, and a signature last
-		more := fmt.Sprintf("%s and %d more", lost[len(lost)-1], len(lost)-mostNamed)
+		more := display.Join(lost[len(lost)-1:], len(lost)-mostNamed)
 		lost = append(lost[:mostNamed-1], more)
 	}
 	var parts []string

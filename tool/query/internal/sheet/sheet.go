@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/table"
 )
 
@@ -158,8 +158,5 @@ func describe(rows []row) string {
 	for _, r := range rows[:min(len(rows), most)] {
 		names = append(names, fmt.Sprintf("row %d (%s)", r.number, r.preview()))
 	}
-	if len(rows) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(rows)-most))
-	}
-	return strings.Join(names, ", ")
+	return display.Join(names, len(rows)-len(names))
 }
