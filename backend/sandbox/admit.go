@@ -25,7 +25,7 @@ func admit(
 	// names are made, as empty files and folders, in a transaction that is never committed.
 	trial := host.Begin()
 	defer trial.Rollback()
-	allowed, err := unignored(ctx, trial)
+	allowed, _, err := unignored(ctx, trial)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -44,7 +44,7 @@ func admit(
 			return nil, nil, err
 		}
 	}
-	allowedAfter, err := unignored(ctx, trial)
+	allowedAfter, _, err := unignored(ctx, trial)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -27,16 +27,17 @@ type upload struct {
 	entries []kidglove.Info // sorted by path
 	bytes   int64
 	extras  []string // the tops of the ignored trees among the entries
+	ignored bool     // the workspace has ignored paths
 }
 
 // planUpload finds what to copy: all that is not ignored, and what the globs match.
 // It runs before the sandbox is made, so that a failure leaves nothing to remove.
 func planUpload(ctx context.Context, host *kidglove.Workspace, globs []string, limits kidglove.Limits) (*upload, error) {
-	ordinary, err := unignored(ctx, host)
+	ordinary, skipped, err := unignored(ctx, host)
 	if err != nil {
 		return nil, err
 	}
-	u := &upload{host: host}
+	u := &upload{host: host, ignored: skipped.Ignored > 0}
 	all := maps.Clone(ordinary)
 	for _, glob := range globs {
 		paths, err := matchWithContents(ctx, host, glob)
@@ -91,7 +92,7 @@ func matchWithContents(ctx context.Context, host *kidglove.Workspace, glob strin
 
 // send makes the copy, and returns the baseline.
 func (u *upload) send(ctx context.Context, guest *wire.Client, progress func(done, total int64)) (manifest, error) {
-	var batch backend.Batch
+	batch := backend.Batch{Exact: true}
 	var sent, pending int64
 	baseline := manifest{}
 	extras := setOf(u.extras)
@@ -149,14 +150,14 @@ func (u *upload) pack(ctx context.Context, info kidglove.Info) (item, []backend.
 
 // confirm checks the copy, since whatever differed would later pass for a change.
 func confirm(ctx context.Context, guest *wire.Client, baseline manifest) error {
-	arrived, err := askManifest(ctx, guest, baseline)
+	arrived, err := askManifest(ctx, guest, baseline, nil)
 	if err != nil {
 		return err
 	}
 	for _, d := range differences(baseline, arrived) {
 		if d.before.exists() {
 			return fault.At("copy", d.path, fault.WithHint(fault.IO.Errorf("it did not arrive as it was sent"),
-				"if another name looks like it, rename one, or leave it out with %s", fault.Deny))
+				"leave it out with %s", fault.Deny))
 		}
 	}
 	return nil

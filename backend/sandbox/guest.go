@@ -51,8 +51,10 @@ func (s *Sandbox) dial(ctx context.Context, r *record, host *kidglove.Workspace)
 	o.Encoding = host.Encoding() // the default comes from the user's locale, which the guest lacks
 	if s.guest, err = wire.Dial(ctx, stream, o); err != nil {
 		stream.Close()
+		return err
 	}
-	return err
+	s.guest.SetOrigin(wire.Origin{Roots: s.roots, GuestRoot: engine.Workspace, Ignored: r.Ignored})
+	return nil
 }
 
 // connect starts a guest that speaks this release's protocol, and puts one into the sandbox if need be.

@@ -46,9 +46,33 @@ func versionOf(data []byte) string {
 // A manifest is a tree, by path.
 type manifest map[string]item
 
-// askManifest returns the guest's files. It includes the paths in known even if they are ignored by now.
-func askManifest(ctx context.Context, guest *wire.Client, known manifest) (manifest, error) {
-	entries, err := guest.Manifest(ctx, slices.Sorted(maps.Keys(known)))
+// writtenFiles returns the files that transactions in the guest have made or changed, as its history has them.
+// A history that cannot be read must not stop a pull, so it counts as empty.
+func writtenFiles(ctx context.Context, guest *wire.Client) pathSet {
+	changes, _ := guest.History(ctx, kidglove.HistoryQuery{})
+	written := pathSet{}
+	for _, change := range changes {
+		if change.ByCommand || change.Undoes != nil {
+			continue
+		}
+		for _, f := range change.Files {
+			if f.Type != kidglove.TypeDirectory && f.Action != kidglove.Deleted {
+				written[f.Path] = true
+			}
+		}
+	}
+	return written
+}
+
+// askManifest returns the guest's files. It includes those in known and in written even if they are ignored there.
+func askManifest(ctx context.Context, guest *wire.Client, known manifest, written pathSet) (manifest, error) {
+	also := setOf(slices.Collect(maps.Keys(known)))
+	for p := range written {
+		for ; p != "." && !also[p]; p = path.Dir(p) {
+			also[p] = true
+		}
+	}
+	entries, err := guest.Manifest(ctx, slices.Sorted(maps.Keys(also)))
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +158,7 @@ func (set pathSet) covers(p string) bool {
 func inGit(p string) bool { return strings.Contains("/"+strings.ToLower(p)+"/", "/.git/") }
 
 // unignored returns the paths that are neither ignored, hidden nor git's.
-func unignored(ctx context.Context, files kidglove.Files) (pathSet, error) {
+func unignored(ctx context.Context, files kidglove.Files) (pathSet, kidglove.Skipped, error) {
 	found, err := files.Glob(ctx, kidglove.GlobQuery{Pattern: "**"})
-	return setOf(slices.DeleteFunc(found.Matches, inGit)), err
+	return setOf(slices.DeleteFunc(found.Matches, inGit)), found.Skipped, err
 }

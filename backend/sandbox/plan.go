@@ -74,7 +74,8 @@ func (p *plan) note(other string) string {
 	if len(p.leftOut) == 0 {
 		return other
 	}
-	note := "left in the sandbox, since the host ignores or hides them: " + display.Some(p.leftOut, 5)
+	note := "left in the sandbox, since the host ignores or hides them: " + display.Some(p.leftOut, 5) +
+		"; to pull an ignored path, take it out of the host's ignore file"
 	return strings.TrimPrefix(other+"; "+note, "; ")
 }
 

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kidglove/kidglove"
@@ -82,7 +83,8 @@ func (s *Sandbox) stage(ctx context.Context, p *plan, use func(*plan) error) (er
 	if p.record, err = s.slot.load(); err != nil {
 		return err
 	}
-	inSandbox, err := askManifest(ctx, s.guest, p.record.Baseline)
+	written := writtenFiles(ctx, s.guest)
+	inSandbox, err := askManifest(ctx, s.guest, p.record.Baseline, written)
 	if err != nil {
 		return err
 	}
@@ -98,6 +100,9 @@ func (s *Sandbox) stage(ctx context.Context, p *plan, use func(*plan) error) (er
 	changed := differences(p.record.Baseline, inSandbox)
 	if p.accepted, p.leftOut, err = admit(ctx, host, changed, setOf(p.record.Extras)); err != nil {
 		return err
+	}
+	if p.stopAtFirst && slices.ContainsFunc(p.leftOut, func(path string) bool { return written[path] }) {
+		return errPending // unlike a build's output, such a file cannot be made again
 	}
 	if err := p.stage(ctx); err != nil {
 		return err

@@ -34,6 +34,10 @@ func TestPull(t *testing.T) {
 			name: "renamed to a look-alike", start: tree{"报告 1": "1", "第 2/a": "2", "readme": "3"}, there: tree{"报告 1": gone, "报告1": "1", "第 2": gone, "第2/a": "2", "readme": gone, "README": "3"},
 			want: tree{"报告1": "1", "第2/a": "2", "README": "3"},
 		},
+		{
+			name: "names that look alike", start: tree{"报告 1": "1", "报告1": "2", "报告\u00a01": "3", "第 2/a": "4", "第2/a": "5"}, there: tree{"报告1": gone, "第2/a": "6"},
+			want: tree{"报告 1": "1", "报告\u00a01": "3", "第 2/a": "4", "第2/a": "6"},
+		},
 		{name: "newly ignored is not deleted", start: tree{"d/a": "1"}, there: tree{".gitignore": "d"}, want: tree{"d/a": "1", ".gitignore": "d"}},
 		{
 			name: "the host's ignores hold", start: tree{".gitignore": "out\n*.log", "out/x": "mine"}, there: tree{".gitignore": "", "out/x": "1", "out/y": "1", "d/a.log": "1", "d/a": "1"},
@@ -160,4 +164,36 @@ func TestPullFromALiar(t *testing.T) {
 		tree{"a": "1234"}.write(t, r.inside())
 		fails(t, second(s.Pull(r.ctx)), kidglove.ErrTooLarge)
 	})
+}
+
+func TestIgnoredFileThatWasWrittenIsNotLostInSilence(t *testing.T) {
+	r := newRig(t, tree{".gitignore": "out\n"})
+	s := r.start()
+	must(t, second(s.WriteFile(r.ctx, "out/sub/report.md", []byte("work"))))
+	change, err := s.Pull(r.ctx)
+	must(t, err)
+	must(t, s.Close())
+	if !s.Kept() || !strings.Contains(change.Note, "out/sub/report.md") {
+		t.Fatalf("kept: %v; note: %q", s.Kept(), change.Note)
+	}
+	holds(t, r.host, tree{".gitignore": "out\n"})
+
+	tree{".gitignore": ""}.write(t, r.host)
+	s = r.start()
+	must(t, second(s.Pull(r.ctx)))
+	holds(t, r.host, tree{".gitignore": "", "out/sub/report.md": "work"})
+}
+
+func TestBuildOutputDoesNotKeepASandbox(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a guest runs its commands in sh")
+	}
+	r := newRig(t, tree{".gitignore": "out\n*.o\n"})
+	s := r.start()
+	must(t, second(s.guest.Run(r.ctx, kidglove.Command{Line: "mkdir out; echo 1 > out/a; echo 1 > a.o"})))
+	holds(t, r.inside(), tree{".gitignore": "out\n*.o\n", "out/a": "1\n", "a.o": "1\n"})
+	must(t, s.Close())
+	if s.Kept() {
+		t.Error("the sandbox is kept")
+	}
 }

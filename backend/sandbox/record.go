@@ -33,6 +33,7 @@ type record struct {
 	Guest               string   // its path in the sandbox
 	Ready               bool     // the copy is whole
 	Extras              []string // the tops of the ignored trees that were sent along
+	Ignored             bool     // the host had ignored paths when the copy was made
 	Baseline            manifest // the files as both sides last had them
 }
 

@@ -57,6 +57,7 @@ type Sandbox struct {
 	engine  engine.Engine
 	slot    slot
 	dir     string
+	roots   []string         // dir, and the path with links by which it was given
 	options kidglove.Options // of the host's workspace
 	user    *disk.Lock       // a shared lock, held by every program that has the sandbox open
 
@@ -76,6 +77,7 @@ func (s *Sandbox) Name() string { return s.slot.name }
 
 // Close ends the sandbox's commands and removes it. It keeps the sandbox if that
 // has, or may have, changes that are not yet pulled, or if another program has it open.
+// A file that a transaction wrote counts even if the host ignores it, and so would not take it.
 func (s *Sandbox) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

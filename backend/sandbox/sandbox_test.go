@@ -181,3 +181,44 @@ func TestAMissingGuestSaysHowToGetOne(t *testing.T) {
 		}
 	}
 }
+
+func TestHostsPathsMeanTheCopy(t *testing.T) {
+	r := newRig(t, tree{"d/a": "1"})
+	s := r.start()
+	at := func(name string) string { return filepath.Join(r.host, name) }
+	must(t, second(s.WriteFile(r.ctx, at("d/b"), []byte("2"))))
+	must(t, second(s.Update(r.ctx, func(tx *kidglove.Tx) error { return tx.Move(r.ctx, at("d/a"), at("c")) })))
+	must(t, second(s.ReadFile(r.ctx, at("c"))))
+	must(t, second(s.Stat(r.ctx, r.host)))
+	must(t, second(s.List(r.ctx, kidglove.ListQuery{Path: at("d")})))
+	must(t, second(s.Grep(r.ctx, kidglove.GrepQuery{Pattern: "2", Path: at("d")})))
+	must(t, second(s.History(r.ctx, kidglove.HistoryQuery{Path: at("d")})))
+	found, err := s.Glob(r.ctx, kidglove.GlobQuery{Pattern: at("d/*"), Path: "d"})
+	if err != nil || len(found.Matches) != 1 || found.Matches[0] != "d/b" {
+		t.Errorf("got %v, %v", found.Matches, err)
+	}
+	holds(t, r.inside(), tree{"c": "1", "d/b": "2"})
+	holds(t, r.host, tree{"d/a": "1"})
+	must(t, second(s.Undo(r.ctx, kidglove.UndoOptions{ID: 1, Path: at("d/b")})))
+	if runtime.GOOS != "windows" { // to a guest, a drive's letter is only an odd name
+		fails(t, second(s.ReadFile(r.ctx, r.host+"-other/c")), kidglove.ErrOutside)
+		fails(t, second(s.ReadFile(r.ctx, r.host+"/../c")), kidglove.ErrOutside)
+	}
+}
+
+func TestEmptySearchSaysThatIgnoredPathsWereNotCopied(t *testing.T) {
+	for _, rules := range []string{"", "out"} {
+		r := newRig(t, tree{".gitignore": rules, "a": "here", "out/b": "there"})
+		s := r.start()
+		for pattern, want := range map[string]bool{"here": false, "there": rules != ""} {
+			found, err := s.Grep(r.ctx, kidglove.GrepQuery{Pattern: pattern, IncludeIgnored: true})
+			if err != nil || found.Skipped.NotCopied != want {
+				t.Errorf("%q under the rules %q: got %+v, %v", pattern, rules, found.Skipped, err)
+			}
+		}
+		found, err := s.Glob(r.ctx, kidglove.GlobQuery{Pattern: "out/*"})
+		if err != nil || found.Skipped.NotCopied != (rules != "") {
+			t.Errorf("under the rules %q: got %+v, %v", rules, found.Skipped, err)
+		}
+	}
+}

@@ -46,7 +46,7 @@ func Start(ctx context.Context, address, dir string, options *Options) (_ *Sandb
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{dir: roots[0], options: o.Options}
+	s := &Sandbox{dir: roots[0], roots: roots, options: o.Options}
 	name := cmp.Or(o.Name, strings.ToLower(rand.Text()[:8]))
 	if s.slot, err = openSlot(o.StateDir, name); err != nil {
 		return nil, err
@@ -136,6 +136,7 @@ func (s *Sandbox) create(ctx context.Context, address string, o *Options) (err e
 		Deny:    o.Deny,
 		Reveal:  o.Reveal,
 		Extras:  files.extras,
+		Ignored: files.ignored,
 	}
 	// The record comes first, so that a crash leaves no sandbox that List misses.
 	if err := s.slot.save(r); err != nil {

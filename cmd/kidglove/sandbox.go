@@ -141,10 +141,15 @@ func (s *settings) removeSandbox(cmd *cobra.Command) error {
 // unpulled says what removing a sandbox would lose, or "".
 func unpulled(ctx context.Context, box *container) (string, error) {
 	d, err := box.Diff(ctx)
-	if err != nil || len(d.Files) == 0 {
+	switch {
+	case err != nil:
 		return "", err
+	case len(d.Files) > 0:
+		return "has changes to " + counted(len(d.Files), "path") + " not yet pulled", nil
+	case d.Note != "":
+		return "has changes that a pull leaves out (" + display.Line(d.Note, 2000) + ")", nil
 	}
-	return "has changes to " + counted(len(d.Files), "path") + " not yet pulled", nil
+	return "", nil
 }
 
 func confirmLoss(cmd *cobra.Command, risk string) error {

@@ -35,6 +35,8 @@ type Purpose struct {
 type Batch struct {
 	Purpose
 	Ops []Op // each sees the ones before it
+	// Exact takes the paths as they are, with no links and no look-alike names, as a copy of a tree needs.
+	Exact bool
 }
 
 // An Op is one operation of a batch.
@@ -71,9 +73,10 @@ type Change struct {
 	Author string       // as in the Options of the workspace that made it
 	Files  []FileChange // sorted by path
 
-	Undoes   []int64 // the changes that it reverts, newest first
-	UndoneBy int64   // the change that reverts it, if that one still holds
-	Note     string  // what is unusual about it, such as that it cannot be undone
+	ByCommand bool    // a command made it, and not a transaction or an undo
+	Undoes    []int64 // the changes that it reverts, newest first
+	UndoneBy  int64   // the change that reverts it, if that one still holds
+	Note      string  // what is unusual about it, such as that it cannot be undone
 }
 
 // A FileChange is what a change did to one file, folder or link.

@@ -165,4 +165,6 @@ type Skipped struct {
 	Binary     int      // files that are not text
 	Unreadable []string // the first few paths that could not be read
 	OnlineOnly int      // files that reading would download, as from OneDrive
+	// NotCopied is set when a search in a container finds nothing, and the host has ignored paths, which the copy lacks.
+	NotCopied bool
 }

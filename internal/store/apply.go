@@ -15,7 +15,7 @@ import (
 func (s *Store) Apply(ctx context.Context, batch backend.Batch) (backend.Change, error) {
 	return s.apply(ctx, headerFor(batch.Purpose), readSet{}, func(t *tree) error {
 		for _, op := range batch.Ops {
-			if _, err := t.stage(op, false); err != nil {
+			if _, err := t.stage(op, batch.Exact); err != nil {
 				return err
 			}
 			if err := ctx.Err(); err != nil {

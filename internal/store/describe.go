@@ -57,6 +57,7 @@ func described(effects []effect) iter.Seq2[int, backend.FileChange] {
 
 func (in *intent) change() backend.Change {
 	change := backend.Change{ID: in.id, Time: in.Time, Label: in.Label, Author: in.Author, Undoes: in.Undoes}
+	change.ByCommand = in.isObserved()
 	for _, file := range described(in.Effects) {
 		change.Files = append(change.Files, file)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kidglove/kidglove/internal/disk"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/text"
 )
@@ -245,18 +246,8 @@ func relativeTo(roots []string, name string) (rel string, absolute bool, err err
 	if !strings.HasPrefix(name, "/") && filepath.VolumeName(name) == "" {
 		return name, false, nil
 	}
-	for _, candidate := range []string{name, path.Clean(name)} {
-		for _, root := range roots {
-			root = strings.TrimSuffix(filepath.ToSlash(root), "/")
-			if len(candidate) < len(root) {
-				continue
-			}
-			head, tail := candidate[:len(root)], candidate[len(root):]
-			same := head == root || (runtime.GOOS == "windows" && strings.EqualFold(head, root))
-			if same && (tail == "" || tail[0] == '/') {
-				return tail, true, nil
-			}
-		}
+	if rest, ok := disk.CutRoot(roots, name); ok {
+		return rest, true, nil
 	}
 	return "", true, errOutside
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -80,6 +81,11 @@ func (c *Client) Close() (err error) {
 
 // Apply commits a batch.
 func (c *Client) Apply(ctx context.Context, batch backend.Batch) (backend.Change, error) {
+	batch.Ops = slices.Clone(batch.Ops)
+	for i := range batch.Ops {
+		op := &batch.Ops[i]
+		op.Path, op.Destination = c.inGuest(op.Path), c.inGuest(op.Destination)
+	}
 	return ask(ctx, c.conn, request{method: methodApply, argument: batch}, validChange)
 }
 
@@ -98,6 +104,7 @@ func (c *Client) Manifest(ctx context.Context, also []string) ([]Entry, error) {
 
 // History lists changes.
 func (c *Client) History(ctx context.Context, q backend.HistoryQuery) ([]backend.Change, error) {
+	q.Path = c.inGuest(q.Path)
 	return ask(ctx, c.conn, request{method: methodHistory, argument: q}, func(changes []backend.Change) bool {
 		return validPage(len(changes), q.Limit, false) && all(changes, validChange)
 	})
@@ -117,6 +124,7 @@ func (c *Client) DiffSince(ctx context.Context, id int64) (backend.Diff, error) 
 
 // Undo reverts changes.
 func (c *Client) Undo(ctx context.Context, o backend.UndoOptions) (backend.Diff, error) {
+	o.Path = c.inGuest(o.Path)
 	r := request{method: methodUndo, argument: o}
 	if o.DryRun {
 		r.method = methodUndoDryRun
@@ -135,6 +143,7 @@ func (c *Client) Run(ctx context.Context, command backend.Command) (backend.Ran,
 	if len(command.Hosts) > 0 && !c.shell.Network {
 		return backend.Ran{}, errHosts
 	}
+	command.Dir = c.inGuest(command.Dir)
 	ran, err := ask(ctx, c.conn, request{method: methodRun, argument: command, progress: command.Progress}, validRan)
 	nameControls(ran.Notes)
 	return ran, err
@@ -161,6 +170,7 @@ func (c *Client) Start(ctx context.Context, command backend.Command) (backend.Jo
 	if len(command.Hosts) > 0 && !c.shell.Network {
 		return backend.Job{}, errHosts
 	}
+	command.Dir = c.inGuest(command.Dir)
 	job, err := ask(ctx, c.conn, request{method: methodStart, argument: command}, validJob)
 	nameControls(job.Notes)
 	return job, err

@@ -22,6 +22,7 @@ const (
 // A conn is the host's end of the stream. It ends for good if the guest breaks the protocol.
 type conn struct {
 	limits      backend.Limits
+	origin      Origin
 	outgoing    chan []byte
 	closeStream func() error
 	alive       context.Context         // its cause is why the connection ended

@@ -51,7 +51,7 @@ func describe(ctx context.Context, view backend.View, path string) (Entry, error
 		info, err = view.Stat(ctx, path, backend.StatQuery{Version: true})
 	}
 	if err != nil {
-		if code := fault.CodeOf(err); code == fault.NotFound || code == fault.Outside {
+		if code := fault.CodeOf(err); code == fault.NotFound || code == fault.Outside || code == fault.Ambiguous {
 			err = nil
 		}
 		return Entry{}, err

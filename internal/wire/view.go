@@ -32,12 +32,14 @@ func askIn[R any](ctx context.Context, v view, method kind, argument any, plausi
 	return ask(ctx, v.conn, r, plausible)
 }
 
+func (v view) inGuest(path string) string { return v.conn.origin.inGuest(path) }
+
 func (v view) Stat(ctx context.Context, path string, q backend.StatQuery) (backend.Info, error) {
-	return askIn(ctx, v, methodStat, statArgument{path, q}, validInfo)
+	return askIn(ctx, v, methodStat, statArgument{v.inGuest(path), q}, validInfo)
 }
 
 func (v view) Read(ctx context.Context, path string) ([]byte, backend.Info, error) {
-	r, err := askIn(ctx, v, methodRead, path, func(r readResult) bool {
+	r, err := askIn(ctx, v, methodRead, v.inGuest(path), func(r readResult) bool {
 		return validInfo(r.Info) && int64(len(r.Data)) <= v.conn.limits.FileBytes
 	})
 	return r.Data, r.Info, err
@@ -46,30 +48,40 @@ func (v view) Read(ctx context.Context, path string) ([]byte, backend.Info, erro
 func (v view) ReadText(
 	ctx context.Context, path string, w text.Window, force text.Encoding,
 ) (text.Page, backend.Info, error) {
-	r, err := askIn(ctx, v, methodReadText, textArgument{path, w, force}, func(r textResult) bool {
+	r, err := askIn(ctx, v, methodReadText, textArgument{v.inGuest(path), w, force}, func(r textResult) bool {
 		return validInfo(r.Info) && validText(r.Page)
 	})
 	return r.Page, r.Info, err
 }
 
 func (v view) List(ctx context.Context, q search.ListQuery) (search.ListResult, error) {
+	q.Path = v.inGuest(q.Path)
 	return askIn(ctx, v, methodList, q, func(r search.ListResult) bool {
 		return validPath(r.Path) && validPage(len(r.Entries), q.Limit, r.Truncated) && all(r.Entries, validEntry)
 	})
 }
 
 func (v view) Glob(ctx context.Context, q search.GlobQuery) (search.GlobResult, error) {
-	return askIn(ctx, v, methodGlob, q, func(r search.GlobResult) bool {
+	q.Path = v.inGuest(q.Path)
+	if pattern := v.inGuest(q.Pattern); pattern != q.Pattern { // an absolute pattern is matched from the root
+		q.Path, q.Pattern = "", pattern
+	}
+	found, err := askIn(ctx, v, methodGlob, q, func(r search.GlobResult) bool {
 		return validPage(len(r.Matches), q.Limit, r.Truncated) && all(r.Matches, validPath) &&
 			(!q.Stamps || len(r.Stamps) == len(r.Matches))
 	})
+	found.Skipped.NotCopied = v.conn.origin.Ignored && len(found.Matches) == 0
+	return found, err
 }
 
 func (v view) Grep(ctx context.Context, q search.GrepQuery) (search.GrepResult, error) {
-	return askIn(ctx, v, methodGrep, q, func(r search.GrepResult) bool {
+	q.Path = v.inGuest(q.Path)
+	found, err := askIn(ctx, v, methodGrep, q, func(r search.GrepResult) bool {
 		return validPage(len(r.Matches)+len(r.Files), q.Limit, r.Truncated) && r.Total >= 0 &&
 			all(r.Files, validPath) && all(r.Matches, validMatch)
 	})
+	found.Skipped.NotCopied = v.conn.origin.Ignored && len(found.Matches)+len(found.Files)+found.Total == 0
+	return found, err
 }
 
 // A draft is the host's handle on a transaction in the guest. It is only a number, and
@@ -90,6 +102,7 @@ func (c *Client) Draft() backend.Draft {
 }
 
 func (d *draft) Stage(ctx context.Context, op backend.Op) error {
+	op.Path, op.Destination = d.inGuest(op.Path), d.inGuest(op.Destination)
 	_, err := askIn[none](ctx, d.view, methodStage, op, nil)
 	return err
 }

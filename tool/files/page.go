@@ -67,6 +67,7 @@ type skipped struct {
 	Binary     int      `json:"binary,omitempty"`
 	Unreadable []string `json:"unreadable,omitempty"`
 	OnlineOnly int      `json:"online_only,omitempty"`
+	NotCopied  bool     `json:"not_copied,omitempty"`
 }
 
 func (s skipped) notice() string {
@@ -74,6 +75,10 @@ func (s skipped) notice() string {
 	if s.Ignored > 0 {
 		ignored := count(s.Ignored, "ignored path", "ignored paths")
 		parts = append(parts, ignored+" (set include_ignored=true to search there)")
+	}
+	if s.NotCopied {
+		parts = append(parts, fmt.Sprintf("the ignored paths of the user's folder, which are not in this container "+
+			"unless the user sends them with %s", fault.Copy))
 	}
 	if s.Hidden > 0 {
 		parts = append(parts, count(s.Hidden, "hidden path", "hidden paths"))

@@ -265,6 +265,7 @@ export interface ToolData {
       binary?: number;
       unreadable?: string[];
       online_only?: number;
+      not_copied?: boolean;
     };
   };
   grep: {
@@ -288,6 +289,7 @@ export interface ToolData {
       binary?: number;
       unreadable?: string[];
       online_only?: number;
+      not_copied?: boolean;
     };
   };
   history: {
@@ -335,6 +337,7 @@ export interface ToolData {
       binary?: number;
       unreadable?: string[];
       online_only?: number;
+      not_copied?: boolean;
     };
   };
   move_file: {

@@ -198,6 +198,7 @@ var (
 		"skipped.hidden":      skippedHidden,
 		"skipped.online_only": skippedOnline,
 		"skipped.binary":      "How many files `grep` left out because they are not text",
+		"skipped.not_copied":  "True if nothing was found in a container, whose copy lacks the host's ignored paths",
 		"skipped.unreadable":  "Up to ten paths that could not be read",
 	}
 )
