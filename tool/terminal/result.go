@@ -94,10 +94,16 @@ func (r *Runner) finished(ran kidglove.Ran, status string) executeResult {
 
 // filesOf returns what a command did, in all of its changes.
 func filesOf(ran kidglove.Ran) (files []kidglove.FileChange) {
-	for _, part := range ran.Earlier {
-		files = append(files, part.Files...)
+	seen := map[kidglove.FileChange]bool{}
+	for _, part := range append(slices.Clone(ran.Earlier), ran.Change) {
+		for _, f := range part.Files {
+			if !seen[f] {
+				seen[f] = true
+				files = append(files, f)
+			}
+		}
 	}
-	return append(files, ran.Change.Files...)
+	return files
 }
 
 // status says how a command ended that was given timeout, which is 0 for the default.

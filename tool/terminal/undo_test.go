@@ -238,3 +238,18 @@ func TestOverlappingCommandsSayWhatARollbackDidToTheirWork(t *testing.T) {
 		<-ended
 	}
 }
+
+func TestOverlappedCommandNamesAFileOnce(t *testing.T) {
+	r := open(t, terminal.Options{ApproveAll: true})
+	r.sh("mkdir signals; echo '*' > signals/.gitignore; echo 0 > a")
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		const line = "echo 1 >> a; touch signals/began; until [ -e signals/go ]; do sleep .01; done; echo 2 >> a"
+		r.expect("execute_command", args{"command": line}, "Files changed: modified a. ", "its earlier work is in")
+	}()
+	r.await("[ -e signals/began ]")
+	r.expect("execute_command", args{"command": "true"})
+	r.sh("touch signals/go")
+	<-ended
+}
