@@ -36,7 +36,8 @@ func (t *Terminal) Missing(ctx context.Context, needs Needs) (Needs, error) {
 		return Needs{}, nil
 	}
 	err := fault.Unsupported.Errorf("needs cannot be granted here, for a container is not opened for one command")
-	return Needs{}, fault.WithHint(err, "leave out needs, or the user can use the local backend")
+	return Needs{}, fault.WithHint(err, "leave out needs, since commands may already write the whole copy; "+
+		"for a host, the user can make a container with %s", fault.Network)
 }
 
 // Run runs a command with no input, and records what it changed as one change. It
