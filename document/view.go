@@ -2,10 +2,13 @@ package document
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/kidglove/kidglove/document/internal/docx/docxtext"
+	"github.com/kidglove/kidglove/document/internal/markdown"
 	"github.com/kidglove/kidglove/document/internal/ooxml"
+	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 )
@@ -37,6 +40,23 @@ func (c operations) Notes(ctx context.Context, r docops.View) (notes []string, e
 		notes = append(notes, "Tracked changes are shown only for Word files.")
 	}
 	return notes, err
+}
+
+func (operations) PageNotes(name string, data []byte) func(page string) []string {
+	f := formatOfFile(name, data)
+	// What is read from a web page or a mail may have real emphasis.
+	signsAreText := f.workbook != nil || (f.extensions != nil && !f.plainText && !f.packed)
+	return func(page string) []string {
+		if !signsAreText {
+			return nil
+		}
+		line := markdown.FirstEmphasis(page)
+		if line == "" {
+			return nil
+		}
+		return []string{fmt.Sprintf(`Each * and _ is the file's own text, as in "%s". Copy them as they are for edit_file, `+
+			`but write \* and \_ in Markdown for write_file, or they become formatting.`, display.Line(line, 40))}
+	}
 }
 
 func docxNotes(ctx context.Context, c *Converter, r docops.View) ([]string, error) {

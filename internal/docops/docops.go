@@ -28,6 +28,8 @@ type Converter interface {
 	ReadView(ctx context.Context, v View, w io.Writer) error
 	// Notes returns the notes on a reading, such as that the file has tracked changes.
 	Notes(ctx context.Context, v View) ([]string, error)
+	// PageNotes returns a function that gives the notes on one page of a reading.
+	PageNotes(name string, data []byte) func(page string) []string
 	// Revise changes a document as the edit changes its Markdown.
 	Revise(ctx context.Context, e Edit) (Edited, error)
 	// Remake joins the content of the sources, and lays it out anew in the format that the name says.

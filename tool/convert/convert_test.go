@@ -253,3 +253,29 @@ func TestZerosSurviveAWorkbook(t *testing.T) {
 	d.convert("a.xlsx", "b.csv", "Percentages are saved as fractions, such as 0.12.")
 	d.holds("b.csv", "\ufeff"+strings.Replace(rows, "12%", "0.12", 1))
 }
+
+func TestADocumentsOwnStarsAreNotLost(t *testing.T) {
+	const (
+		own  = "长*宽*高, **a** and __init__"
+		note = "Each * and _ is the file's own text"
+	)
+	escaped := strings.NewReplacer("*", `\*`, "_", `\_`).Replace(own)
+	d := newDesk(t, nil)
+	for _, name := range []string{"a.docx", "a.pptx"} {
+		read := args{"file_path": name}
+		d.want("write_file", args{"file_path": name, "content": "# T\n\n- " + escaped + "\n- one\n- two\n- three\n"}, "Created")
+		d.want("read_file", read, note, "- "+own)
+		d.want("edit_file", args{
+			"file_path": name, "old_str": "- " + own + "\n- one\n- two", "new_str": "- one\n- two\n- " + own + "\n- **new**",
+		}, "Edited")
+		d.want("read_file", read, "- one\n- two\n- "+own+"\n- new\n")
+		d.convert(name, name+".txt", "Made")
+		d.want("read_file", args{"file_path": name + ".txt"}, own)
+	}
+	for cell, noted := range map[string]bool{escaped: true, "2*3*4 snake_case_name 张*、李*": false} {
+		d.want("write_file", args{"file_path": "a.xlsx", "content": "| \\*a | b\\* |\n|---|---|\n| " + cell + " | 1 |"}, "a.xlsx")
+		if said := d.want("read_file", args{"file_path": "a.xlsx"}); strings.Contains(said, note) != noted {
+			t.Error(said)
+		}
+	}
+}

@@ -38,6 +38,9 @@ type conversion struct {
 	text  []byte   // what the reader has written so far
 	done  bool     // the reader has returned, and text is complete
 
+	// pageNotes says more of one page of the text. It may be nil.
+	pageNotes func(page string) []string
+
 	// resume runs the reader until its next write, its failure or its end. At the end, more is false.
 	resume func() (err error, more bool)
 	// stop makes the paused write fail, and waits for the reader to return.
@@ -186,6 +189,9 @@ func (ts *toolset) withConversion(
 			note := func(notes ...string) { c.notes = notes }
 			return ts.convert(ctx, info.Path, data, v, note, w)
 		})
+		if ts.ops != nil {
+			c.pageNotes = ts.ops.PageNotes(info.Path, data)
+		}
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, conversionTime, errSlowDocument)
 	defer cancel()
@@ -215,6 +221,9 @@ func (ts *toolset) readText(
 	info.Version, err = ts.withConversion(ctx, info, v, func(ctx context.Context, c *conversion) (err error) {
 		p, err = c.page(ctx, text.Window{Offset: o.Offset, Column: o.Column, Limit: o.Limit, MaxChars: o.MaxChars})
 		notes = slices.Clone(c.notes)
+		if c.pageNotes != nil {
+			notes = append(notes, c.pageNotes(p.Content)...)
+		}
 		return err
 	})
 	return kidglove.Page{

@@ -150,7 +150,7 @@ func (a *adder) paragraph(f formatting, body string) (xml, shown string, err err
 	text := f.text.without("ins", "del", "moveFrom", "moveTo", "rPrChange", "vanish", "specVanish", "webHidden",
 		"strike", "dstrike", "vertAlign")
 	var runs, read strings.Builder
-	for _, span := range spansOf(body) {
+	for _, span := range spansOf(body, a.replaced()) {
 		run, shown := a.span(text, span)
 		runs.WriteString(run)
 		read.WriteString(shown)
@@ -169,8 +169,14 @@ func (a *adder) paragraph(f formatting, body string) (xml, shown string, err err
 	return "<w:p>" + all.xml("pPr") + content + "</w:p>", read.String(), nil
 }
 
+// replaced returns the Markdown of the lines that the edit touches.
+func (a *adder) replaced() string {
+	return a.shown[a.units[a.window.first].start:a.units[a.window.last].end]
+}
+
 // spansOf parses a line that has bold, struck, raised, lowered or linked text. Any other line is taken as it stands.
-func spansOf(body string) []markdown.Span {
+// Text that comes from the old lines keeps its * and _.
+func spansOf(body, old string) []markdown.Span {
 	asItStands := []markdown.Span{{Text: markdown.UnescapeSigns(body)}}
 	hasMarks := strings.Contains(body, "](") || strings.Count(body, "**") > 1 || strings.Count(body, "~~") > 1
 	if !hasMarks && !strings.ContainsAny(body, "^~<") {
@@ -178,7 +184,7 @@ func spansOf(body string) []markdown.Span {
 	}
 	// The dash keeps the start of the line from being read as the mark of a block.
 	const guard = "— "
-	blocks := markdown.Parse(guard + strings.ReplaceAll(body, "\n", "<br>"))
+	blocks := markdown.Parse(guard + strings.ReplaceAll(markdown.KeepSigns(body, old), "\n", "<br>"))
 	if len(blocks) != 1 || len(blocks[0].Spans) == 0 || (!hasMarks && !markdown.HasScript(blocks[0].Spans)) {
 		return asItStands
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kidglove/kidglove/document/internal/markdown"
 	"github.com/kidglove/kidglove/document/internal/officetext"
 	"github.com/kidglove/kidglove/document/internal/ooxml"
 	"github.com/kidglove/kidglove/internal/fault"
@@ -123,12 +124,17 @@ func (s *slide) paragraph(b *block, isLast bool) error {
 			if properties == p.xml(model.Child("pPr")) {
 				content = strings.TrimPrefix(content, boxOf(model))
 			}
-			out.WriteString(b.node.Rebuild("", properties+p.newRuns(model, content)))
+			out.WriteString(b.node.Rebuild("", properties+p.newRuns(model, s.keepSigns(content))))
 		}
 		return out.String()
 	}
 	p.replace(b.node, added(b.before)+own+added(b.after))
 	return nil
+}
+
+// keepSigns keeps the * and _ of added text that the slide had already from becoming emphasis.
+func (s *slide) keepSigns(content string) string {
+	return markdown.KeepSigns(content, strings.Join(s.lines, "\n"))
 }
 
 // animations returns the targets of the animations that act on a shape.
@@ -228,8 +234,8 @@ func (s *slide) row(b *block, isLast bool) error {
 		}
 	}
 	p.splices = append(p.splices,
-		splice{b.node.Start, b.node.Start, p.newRows(b.node, b.before)},
-		splice{b.node.End, b.node.End, p.newRows(b.node, b.after)})
+		splice{b.node.Start, b.node.Start, s.newRows(p, b.node, b.before)},
+		splice{b.node.End, b.node.End, s.newRows(p, b.node, b.after)})
 	return nil
 }
 
@@ -260,7 +266,7 @@ func (s *slide) dropTable(b *block) error {
 }
 
 // newRows returns rows that look like the one beside them, or like the first row of data if that is the header.
-func (p *part) newRows(beside *ooxml.Node, lines []string) string {
+func (s *slide) newRows(p *part, beside *ooxml.Node, lines []string) string {
 	if rows := beside.Parent.Named("tr"); beside == rows[0] && len(rows) > 1 {
 		beside = rows[1]
 	}
@@ -271,7 +277,7 @@ func (p *part) newRows(beside *ooxml.Node, lines []string) string {
 		for i, content := range cellsOf(line) {
 			model := models[min(i, len(models)-1)]
 			first := cmp.Or(model.Child("txBody", "p"), &ooxml.Node{Space: beside.Space, Name: "p"})
-			paragraph := first.Rebuild("", p.xml(first.Child("pPr"))+p.newRuns(first, content))
+			paragraph := first.Rebuild("", p.xml(first.Child("pPr"))+p.newRuns(first, s.keepSigns(content)))
 			fmt.Fprintf(&cells, "<%[1]s><%[2]s><%[3]s/><%[4]s/>%[5]s</%[2]s>%[6]s</%[1]s>",
 				tag("tc"), tag("txBody"), tag("bodyPr"), tag("lstStyle"), paragraph, p.xml(model.Child("tcPr")))
 		}
