@@ -18,6 +18,7 @@ import (
 // the number of replacements.
 func (c *Converter) Edit(ctx context.Context, name string, data []byte, edit kidglove.Edit) ([]byte, int, error) {
 	edited, err := operations{c}.Revise(ctx, docops.Edit{Name: name, Data: data, Edit: edit})
+	docops.PassNotes(ctx, edited.Notes)
 	return edited.Data, edited.Replacements, err
 }
 

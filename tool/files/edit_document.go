@@ -55,6 +55,9 @@ func (ts *toolset) revise(ctx context.Context, e docops.Edit) (edited docops.Edi
 		return ts.ops.Revise(ctx, e)
 	}
 	// A program may embed a converter and replace its Edit.
+	var notes []string
+	ctx = docops.GatherNotes(ctx, &notes)
 	edited.Data, edited.Replacements, err = ts.options.Documents.Edit(ctx, e.Name, e.Data, e.Edit)
+	edited.Notes = notes
 	return edited, err
 }
