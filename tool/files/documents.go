@@ -118,7 +118,8 @@ func (ts *toolset) stageWrite(
 		return kidglove.Written{}, nil, fault.Invalid.Errorf(
 			"insert adds rows to an .xlsx, and needs range to say above which row, such as Sheet1!A5")
 	case in.Range != "" && kind != "xlsx":
-		return kidglove.Written{}, nil, fault.Invalid.Errorf("range is for .xlsx files; leave it out")
+		return kidglove.Written{}, nil, fault.Invalid.Errorf(
+			"range is for .xlsx files; leave it out, or use convert to make an .xlsx of a table in another format")
 	case !isPage && !ts.isDocument(w.Name):
 		if in.Append && continuesLine(ctx, tx, old.Info, in.Content) {
 			notes = []string{"The file did not end in a line break, so the text continues its last line."}
