@@ -125,7 +125,7 @@ func (c config) fill(flags *pflag.FlagSet) error {
 		if key == "workspace" || key == "sandbox" {
 			return fmt.Errorf("%s belongs to one job; pass it as --%[1]s", key)
 		}
-		words, err := configWords(f.Value.Type(), c.values[key])
+		words, err := configWords(f, c.values[key])
 		if err == nil && key == "limit" {
 			_, err = parseLimits(words)
 		}
@@ -147,11 +147,11 @@ func (c config) fill(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// configWords returns value as a flag of that type takes it.
-func configWords(flagType string, value any) (words []string, _ error) {
+// configWords returns value as the flag takes it.
+func configWords(f *pflag.Flag, value any) (words []string, _ error) {
 	items := []any{value}
 	wanted := "text"
-	switch flagType {
+	switch f.Value.Type() {
 	case "bool":
 		if on, ok := value.(bool); ok {
 			return []string{strconv.FormatBool(on)}, nil
@@ -170,6 +170,10 @@ func configWords(flagType string, value any) (words []string, _ error) {
 	}
 	for _, item := range items {
 		word, _ := item.(string)
+		// Only a port may be a number. Elsewhere YAML would turn a name such as 007 into another.
+		if port, isNumber := item.(int); isNumber && f.Name == "publish" {
+			word = strconv.Itoa(port)
+		}
 		// In double quotes, the \t of C:\tools is a tab.
 		if word == "" || strings.ContainsFunc(word, unicode.IsControl) {
 			return nil, fmt.Errorf("it must be %s, on one line and not empty; "+

@@ -35,6 +35,13 @@ func TestConfigAsNotepadSavesIt(t *testing.T) {
 	}
 }
 
+func TestConfigTakesPortsAsNumbers(t *testing.T) {
+	s, err := configured("publish: [3000, '8080']")
+	if err != nil || !slices.Equal(s.publish, []string{"3000", "8080"}) {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
 func TestConfigFaults(t *testing.T) {
 	for file, want := range map[string]string{
 		"version: 2":                "reads version 1",
@@ -42,6 +49,7 @@ func TestConfigFaults(t *testing.T) {
 		"deny: a\ndeny: b":          "already set",
 		"deny: *.key":               "single quotes",
 		"deny: [!a ]":               "not empty",
+		"deny: 007":                 "single quotes",
 		"deny:":                     "not empty",
 		"allow-command: []":         "not empty",
 		`font: "C:\tools"`:          "single quotes",
