@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/kidglove/kidglove/internal/disk"
 )
 
 const crashedChanges = `{"changes": [
@@ -44,6 +42,15 @@ func (r *rig) recordCrashAfterCommit(dir string) {
 	r.keep(dir)
 }
 
+// recordStranded lets another folder take the path of one in which a commit was cut short.
+func (r *rig) recordStranded(dir string) {
+	r.crash("renameat2", "-P", "new.txt")
+	must(r.t, os.Rename(r.workspace, filepath.Join(dir, "last")))
+	must(r.t, os.Mkdir(r.workspace, 0o755))
+	r.run("call", "ls")
+	must(r.t, os.CopyFS(filepath.Join(dir, "state"), os.DirFS(r.ownState())))
+}
+
 // claimCrash makes a stored crash one of the rig's folder. An intent names its folder
 // by the inode, and nothing is recovered in a copy, which a fixture always is.
 func (r *rig) claimCrash() {
@@ -57,14 +64,12 @@ func (r *rig) claimCrash() {
 		}
 		must(r.t, os.Chmod(filepath.Join(r.workspace, path), mode))
 	}
-	folder, err := disk.OpenFolder(r.workspace)
-	must(r.t, err)
-	defer folder.Close()
 	claim := func(intent []byte) []byte {
-		return regexp.MustCompile(`"root":"[^"]*"`).ReplaceAll(intent, []byte(`"root":"`+folder.Identity()+`"`))
+		return regexp.MustCompile(`"root":"[^"]*"`).ReplaceAll(intent, []byte(`"root":"`+r.identity()+`"`))
 	}
 	for path, data := range contents(r.t, r.ownState()) {
-		switch file := filepath.Join(r.ownState(), path); {
+		file := filepath.Join(r.ownState(), path)
+		switch {
 		case strings.HasPrefix(path, "stranded-"):
 			must(r.t, os.WriteFile(file, claim([]byte(data)), 0o600))
 		case strings.HasSuffix(path, ".log"):
@@ -109,6 +114,16 @@ func TestStoredCrashAfterCommitIsFinished(t *testing.T) {
 			t.Errorf("BREAK: the workspace has %q", paths)
 		}
 		r.run("undo")
+		r.wantFilesOf(filepath.Join(dir, "..", "first"))
+	})
+}
+
+func TestStoredStrandedCrashIsRolledBack(t *testing.T) {
+	eachPart(t, "stranded", func(t *testing.T, r *rig, dir string) {
+		r.claimCrash()
+		formerPath := filepath.Join(filepath.Dir(r.ownState()), strings.Repeat("0", 24))
+		must(t, os.Rename(r.ownState(), formerPath))
+		r.run("call", "ls")
 		r.wantFilesOf(filepath.Join(dir, "..", "first"))
 	})
 }

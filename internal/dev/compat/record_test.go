@@ -65,6 +65,9 @@ func TestRecord(t *testing.T) {
 		{".", (*rig).recordWork},
 		{"renaming", (*rig).recordCrashWhileRenaming},
 		{"committed", (*rig).recordCrashAfterCommit},
+		{"stranded", (*rig).recordStranded},
+		{"overlapped", (*rig).recordOverlaps},
+		{"guided", (*rig).recordGuided},
 		{"indexed", (*rig).recordIndex},
 		{"sandbox", (*rig).recordSandbox},
 	} {

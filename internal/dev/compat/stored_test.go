@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/kidglove/kidglove/agent"
+	"github.com/kidglove/kidglove/internal/disk"
 )
 
 // ownState is the workspace's part of the state folder. The rule is part of the
@@ -45,8 +46,24 @@ func eachPart(t *testing.T, part string, test func(t *testing.T, r *rig, dir str
 			r.env = append(r.env, "KIDGLOVE_LIMIT=history-days=36500") // or the first commit would drop it as too old
 			must(t, os.CopyFS(r.workspace, os.DirFS(filepath.Join(dir, "last"))))
 			must(t, os.CopyFS(r.ownState(), os.DirFS(filepath.Join(dir, "state"))))
+			r.claimFolder()
 			test(t, r, dir)
 		})
+	}
+}
+
+func (r *rig) identity() string {
+	folder, err := disk.OpenFolder(r.workspace)
+	must(r.t, err)
+	defer folder.Close()
+	return folder.Identity()
+}
+
+// claimFolder makes the stored state that of the rig's folder, which would otherwise be taken for a copy.
+func (r *rig) claimFolder() {
+	if stored, ok := contents(r.t, r.ownState())["folder.json"]; ok {
+		stored = regexp.MustCompile(`"identity":"[^"]*"`).ReplaceAllLiteralString(stored, `"identity":"`+r.identity()+`"`)
+		must(r.t, os.WriteFile(filepath.Join(r.ownState(), "folder.json"), []byte(stored), 0o600))
 	}
 }
 
