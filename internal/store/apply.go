@@ -66,6 +66,7 @@ func (s *Store) apply(ctx context.Context, h *header, reads readSet, stage func(
 		if err := s.logPlan(ctx, c.intent, p, running); err != nil {
 			return err
 		}
+		s.footprints.put(s.log.Last(), c.footprint())
 		if err := c.run(ctx, p); err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
 	"strings"
 	"sync"
@@ -43,18 +42,10 @@ func (f *footprint) disturbs(at sighting) bool {
 	return false
 }
 
-func readFootprint(entry journal.Entry) (*footprint, error) {
-	var in struct { // the parts of an intent that are needed here
-		Effects  []struct{ From, To rawPath }
-		Unlocked []unlockedFolder
-		Waves    json.RawMessage
-	}
-	if err := decode(entry, &in); err != nil {
-		return nil, err
-	}
-	f := &footprint{change: entry.Change, entries: map[string]bool{}, folders: map[string]bool{}}
-	if in.Waves == nil { // it is a command's change, which is logged after it happened
-		return f, nil
+func (in *intent) footprint() *footprint {
+	f := &footprint{change: in.id, entries: map[string]bool{}, folders: map[string]bool{}}
+	if len(in.Waves) == 0 { // it renames nothing, as a command's change, which is logged after it happened
+		return f
 	}
 	for _, e := range in.Effects {
 		f.add(e.From)
@@ -65,7 +56,7 @@ func readFootprint(entry journal.Entry) (*footprint, error) {
 	for _, folder := range in.Unlocked {
 		f.add(folder.From)
 	}
-	return f, nil
+	return f
 }
 
 func (f *footprint) add(p rawPath) {
@@ -83,15 +74,22 @@ type footprintCache struct {
 	footprint *footprint
 }
 
+// put spares the readers of this process the decoding of an intent that it has just logged.
+func (c *footprintCache) put(intent journal.Record, f *footprint) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.intent, c.footprint = intent, f
+}
+
 func (c *footprintCache) get(intent journal.Entry) (*footprint, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.intent != intent.Record {
-		f, err := readFootprint(intent)
+		in, err := readIntent(intent)
 		if err != nil {
 			return nil, err
 		}
-		c.intent, c.footprint = intent.Record, f
+		c.intent, c.footprint = intent.Record, in.footprint()
 	}
 	return c.footprint, nil
 }
