@@ -42,15 +42,17 @@ func outcomeOf(read func(context.Context) (any, error)) string {
 	return fmt.Sprint(result, err)
 }
 
+func contentOf(ctx context.Context, v backend.View, p string) (string, error) {
+	data, info, err := v.Read(ctx, p)
+	return fmt.Sprint(string(data), info.Mode), err
+}
+
 // readAll makes every kind of read, of the paths that the scenarios change and of the folder "quiet".
 func readAll(s *Store) map[string]string {
 	found := map[string]string{}
 	reads := func(by string, open func() backend.View) {
 		for _, p := range strings.Fields("a b new n/m/new d/x d/e/y d/link k/z k/moved n/d/x e/y c/x quiet/q") {
-			found[by+"read "+p] = outcomeOf(func(ctx context.Context) (any, error) {
-				data, info, err := open().Read(ctx, p)
-				return fmt.Sprint(string(data), info.Mode), err
-			})
+			found[by+"read "+p] = outcomeOf(func(ctx context.Context) (any, error) { return contentOf(ctx, open(), p) })
 		}
 		for _, p := range strings.Fields(". d k quiet") {
 			found[by+"glob "+p] = outcomeOf(func(ctx context.Context) (any, error) {
@@ -144,8 +146,10 @@ func TestReadsWaitOnlyForRenamesOfTheirOwnPaths(t *testing.T) {
 			segment := slices.IndexFunc(pauses, isStep)
 			firstStep := segment + 1 + slices.IndexFunc(pauses[segment+1:], isStep)
 			for i, p := range pauses[:firstStep] {
-				if !maps.Equal(p.reads, before) {
-					t.Fatalf("%v: a read before its operation %d (%s) did not get the old files: %v", tr, i, p.next, p.reads)
+				for read, got := range p.reads {
+					if got != before[read] && !strings.HasPrefix(read, "draft") {
+						t.Fatalf("%v, before its operation %d (%s): %s gave %s", tr, i, p.next, read, got)
+					}
 				}
 			}
 			last := pauses[len(pauses)-1]
@@ -270,6 +274,26 @@ func TestSearchThatACommitOvertakesStartsAgain(t *testing.T) {
 	if err != nil || len(result.Matches) != 3 {
 		t.Fatalf("found %v, %v", result.Matches, err)
 	}
+}
+
+func TestDraftWaitsForAFileThatIsAboutToChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, false)
+		writer := r.open()
+		reader := r.readerBeside(writer)
+		var changed, other string
+		r.hook = func(a access) error {
+			if a.name == "create" { // the last is that of the temporary file
+				changed = outcomeOf(func(ctx context.Context) (any, error) { return contentOf(ctx, reader.Draft(), "a") })
+				other = outcomeOf(func(ctx context.Context) (any, error) { return contentOf(ctx, reader.Draft(), "b") })
+			}
+			return nil
+		}
+		_, err := writer.Apply(t.Context(), scenario("write a").batch())
+		if err != nil || changed != waits || !strings.HasPrefix(other, "old b") {
+			t.Fatalf("read %s and %s, beside a commit that gave %v", changed, other, err)
+		}
+	})
 }
 
 func TestDraftGoesOnAfterAWaitIsCancelled(t *testing.T) {

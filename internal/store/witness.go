@@ -16,7 +16,8 @@ type witness struct {
 	store    *Store
 	ctx      context.Context
 	settled  int64        // the newest change whose renames were over when the read began
-	renaming []*footprint // of the change that was renaming then, if one was
+	pending  bool         // a later change was logged by then
+	renaming []*footprint // of that change, if it was renaming
 
 	// patient is for a draft's tree, which keeps what it sees, and so cannot simply read again. Each single look
 	// then waits until it has seen a committed state.
@@ -33,7 +34,7 @@ type witness struct {
 
 func (s *Store) newWitness(ctx context.Context) (*witness, error) {
 	settled, isLast, err := s.lastSettled()
-	w := &witness{store: s, ctx: ctx, settled: settled}
+	w := &witness{store: s, ctx: ctx, settled: settled, pending: !isLast}
 	if err != nil || isLast {
 		return w, err
 	}
@@ -84,6 +85,17 @@ func (w *witness) disturbedBy() (int64, error) {
 	return 0, err
 }
 
+var errAboutToChange = errors.New("a commit is about to change it")
+
+// isAboutToChange reports whether the commit that was under way when the read began changes the entry at p.
+func (w *witness) isAboutToChange(p string) bool {
+	if w == nil || !w.pending {
+		return false
+	}
+	footprints, _ := w.store.footprintsBetween(w.settled, w.settled+1) // without them, the look is checked like any other
+	return len(footprints) > 0 && footprints[0].disturbs(sighting{path: p})
+}
+
 // missLooks notes that the read reaches the workspace by a way that the witness does not watch.
 func (w *witness) missLooks() { w.everything, w.patient = true, false }
 
@@ -117,14 +129,24 @@ func lookPatiently[T any](w *witness, at sighting, op func() (T, error)) (result
 		result = *new(T)
 	}
 	w.seen = append(w.seen, at)
-	w.failure = w.store.withCommitted(w.ctx, func(single *witness) error {
+	again := func() error {
 		discard()
+		result, err = op()
+		return nil
+	}
+	w.failure = w.store.withCommitted(w.ctx, func(single *witness) error {
+		if single.isAboutToChange(at.path) {
+			return errAboutToChange
+		}
 		if refusal := single.admit(at); refusal != nil {
 			return refusal
 		}
-		result, err = op()
-		return nil
+		return again()
 	})
+	// The old entry would only lead the draft into a conflict. The queue for the lock gives every writer its turn.
+	if errors.Is(w.failure, errAboutToChange) {
+		w.failure = w.store.withLock(w.ctx, again)
+	}
 	if w.failure != nil {
 		discard()
 		return result, w.failure

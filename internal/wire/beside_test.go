@@ -65,9 +65,9 @@ func TestReadsGoOnDuringAGuestsCommit(t *testing.T) {
 	defer other.Close()
 	defer close(resume)
 
-	finds := func(folder, want string) {
+	finds := func(folder, want string, views ...backend.View) {
 		t.Helper()
-		for _, view := range []backend.View{client, client.Draft(), other, other.Draft()} {
+		for _, view := range append(views, client, other) {
 			data, _, err := view.Read(t.Context(), folder+"/file")
 			must(err)
 			found, err := view.Grep(t.Context(), search.GrepQuery{Path: folder, Pattern: "old|new", Limit: 10})
@@ -84,11 +84,11 @@ func TestReadsGoOnDuringAGuestsCommit(t *testing.T) {
 		committed <- err
 	}()
 	<-stopped
-	finds("quiet", "old")
+	finds("quiet", "old", client.Draft(), other.Draft())
 	finds("busy", "old")
 	resume <- struct{}{}
 	<-stopped
-	finds("quiet", "old")
+	finds("quiet", "old", client.Draft(), other.Draft())
 	resume <- struct{}{}
 	must(<-committed)
 	finds("busy", "new")
