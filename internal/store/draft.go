@@ -96,13 +96,30 @@ func (d *draft) Diff(ctx context.Context) (diff backend.Diff, err error) {
 		return diff, err
 	}
 	defer release()
-	err = d.store.withCommittedLong(ctx, func(w *witness) error {
+	withCommitted := d.store.withCommittedLong
+	if t.isQuickToDiff() {
+		withCommitted = d.store.withCommitted
+	}
+	err = withCommitted(ctx, func(w *witness) error {
 		return t.before(w, func() (err error) {
 			diff, err = t.diff(ctx)
 			return err
 		})
 	})
 	return diff, err
+}
+
+// isQuickToDiff reports whether the tree changes so little that its diff may hold the lock, which is the cheaper way.
+func (t *tree) isQuickToDiff() bool {
+	const mostOps, mostBytes = 20, 256 << 10
+	size := t.written
+	for _, n := range t.removed {
+		if n.isDir() {
+			return false
+		}
+		size += n.info.Size
+	}
+	return t.ops <= mostOps && size <= mostBytes
 }
 
 func (d *draft) Commit(ctx context.Context, purpose backend.Purpose) (backend.Change, error) {
