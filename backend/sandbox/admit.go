@@ -15,7 +15,7 @@ import (
 // admit separates the differences that the host's ignore and deny rules let in from the rest.
 // It uses the rules that the host has now, whatever the sandbox has done to its own ignore files.
 func admit(
-	ctx context.Context, host *kidglove.Workspace, all []difference, extras pathSet,
+	ctx context.Context, host *kidglove.Workspace, all []difference, extras pathSet, raw rawPaths,
 ) (accepted []difference, leftOut []string, err error) {
 	all = slices.DeleteFunc(all, func(d difference) bool { return extras.covers(d.path) || inGit(d.path) })
 	if len(all) == 0 {
@@ -38,7 +38,7 @@ func admit(
 			continue
 		}
 		clearOldName(ctx, trial, d.path, deleted)
-		if err := tryName(ctx, trial, d); errors.Is(err, fs.ErrPermission) && !host.ReadOnly() {
+		if err := tryName(ctx, trial, d, raw.onHost(d.path)); errors.Is(err, fs.ErrPermission) && !host.ReadOnly() {
 			refused[d.path] = true
 		} else if err != nil {
 			return nil, nil, err
@@ -76,8 +76,8 @@ func isIgnoreFile(p string) bool {
 	return slices.Contains([]string{".gitignore", ".ignore"}, strings.ToLower(path.Base(p)))
 }
 
-// tryName gives a path the kind of entry that the sandbox has there.
-func tryName(ctx context.Context, trial *kidglove.Tx, d difference) error {
+// tryName gives a path the kind of entry that the sandbox has there. A new entry is made as name.
+func tryName(ctx context.Context, trial *kidglove.Tx, d difference, name string) error {
 	info, err := lookAt(ctx, trial, d.path)
 	switch {
 	case err != nil:
@@ -85,7 +85,7 @@ func tryName(ctx context.Context, trial *kidglove.Tx, d difference) error {
 	case d.after.isDir() && isIgnoreFile(d.path):
 		return fs.ErrPermission // a folder in its place would take the file's rules away
 	case info.Type == "" && !d.after.isDir():
-		return trial.WriteFile(ctx, d.path, nil)
+		return trial.WriteFile(ctx, name, nil)
 	case !d.after.isDir():
 		return nil
 	case info.Type != "" && info.Type != kidglove.TypeDirectory:
@@ -93,7 +93,7 @@ func tryName(ctx context.Context, trial *kidglove.Tx, d difference) error {
 			return err
 		}
 	}
-	return trial.Mkdir(ctx, d.path)
+	return trial.Mkdir(ctx, name)
 }
 
 // lookAt describes the entry that has exactly this path, with no link on the way

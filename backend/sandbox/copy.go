@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -126,11 +127,12 @@ const usualMode = 0o644
 
 // pack returns the operations that make an entry, and what they make.
 func (u *upload) pack(ctx context.Context, info kidglove.Info) (item, []backend.Op, error) {
+	name := cmp.Or(info.RawPath, info.Path)
 	switch info.Type {
 	case kidglove.TypeDirectory:
-		return item{Type: info.Type}, []backend.Op{{Kind: backend.Mkdir, Path: info.Path}}, nil
+		return item{Type: info.Type}, []backend.Op{{Kind: backend.Mkdir, Path: name}}, nil
 	case kidglove.TypeSymlink:
-		link := backend.Op{Kind: backend.Symlink, Path: info.Path, Data: []byte(info.Target)}
+		link := backend.Op{Kind: backend.Symlink, Path: name, Data: []byte(cmp.Or(info.RawTarget, info.Target))}
 		return item{Type: info.Type, Target: info.Target}, []backend.Op{link}, nil
 	case kidglove.TypeOther:
 		return item{}, nil, nil
@@ -143,14 +145,14 @@ func (u *upload) pack(ctx context.Context, info kidglove.Info) (item, []backend.
 	file.Size = int64(len(data))
 	file.Version = versionOf(data)
 	return file, []backend.Op{
-		{Kind: backend.Write, Path: info.Path, Data: data},
-		{Kind: backend.Chmod, Path: info.Path, Mode: file.Mode},
+		{Kind: backend.Write, Path: name, Data: data},
+		{Kind: backend.Chmod, Path: name, Mode: file.Mode},
 	}, err
 }
 
 // confirm checks the copy, since whatever differed would later pass for a change.
 func confirm(ctx context.Context, guest *wire.Client, baseline manifest) error {
-	arrived, err := askManifest(ctx, guest, baseline, nil)
+	arrived, _, err := askManifest(ctx, guest, baseline, nil)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,14 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"io/fs"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -65,7 +67,7 @@ func writtenFiles(ctx context.Context, guest *wire.Client) pathSet {
 }
 
 // askManifest returns the guest's files. It includes those in known and in written even if they are ignored there.
-func askManifest(ctx context.Context, guest *wire.Client, known manifest, written pathSet) (manifest, error) {
+func askManifest(ctx context.Context, guest *wire.Client, known manifest, written pathSet) (manifest, rawPaths, error) {
 	also := setOf(slices.Collect(maps.Keys(known)))
 	for p := range written {
 		for ; p != "." && !also[p]; p = path.Dir(p) {
@@ -74,10 +76,26 @@ func askManifest(ctx context.Context, guest *wire.Client, known manifest, writte
 	}
 	entries, err := guest.Manifest(ctx, slices.Sorted(maps.Keys(also)))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return newManifest(entries)
+	raw := rawPaths{}
+	for _, e := range entries {
+		// Only Linux can hold a name that is not Unicode.
+		if e.RawPath+e.RawTarget != "" && runtime.GOOS == "linux" {
+			raw[e.Path] = rawEntry{e.RawPath, e.RawTarget}
+		}
+	}
+	m, err := newManifest(entries)
+	return m, raw, err
 }
+
+// rawPaths has the bytes of each path or link's target that is not UTF-8, by the path as it is shown, with %XX.
+type rawPaths map[string]rawEntry
+
+type rawEntry struct{ path, target string }
+
+// onHost returns the path under which the host makes an entry.
+func (raw rawPaths) onHost(p string) string { return cmp.Or(raw[p].path, p) }
 
 // newManifest accepts only what a real tree could give.
 func newManifest(entries []wire.Entry) (manifest, error) {

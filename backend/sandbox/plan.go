@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -24,6 +25,7 @@ type plan struct {
 	guest    backend.View
 	tx       *kidglove.Tx
 	limits   kidglove.Limits
+	raw      rawPaths
 	accepted []difference // those that the host's rules let in
 	leftOut  []string     // the paths of the others
 
@@ -83,7 +85,7 @@ func (p *plan) note(other string) string {
 func (p *plan) digest() string {
 	sum := sha256.New()
 	for _, d := range p.done {
-		fmt.Fprintf(sum, "%#v\n", d)
+		fmt.Fprintf(sum, "%#v %q\n", d, p.raw[d.path])
 	}
 	fmt.Fprint(sum, p.sums)
 	return string(sum.Sum(nil))
@@ -154,11 +156,11 @@ func (p *plan) build(ctx context.Context, d difference) error {
 	}
 	switch {
 	case d.after.isDir():
-		return p.tx.Mkdir(ctx, d.path)
+		return p.tx.Mkdir(ctx, p.raw.onHost(d.path))
 	case d.after.Type == kidglove.TypeSymlink && !staysInside(d.path, d.after.Target):
 		return refuseLink(d)
 	case d.after.Type == kidglove.TypeSymlink:
-		return p.tx.Symlink(ctx, d.after.Target, d.path)
+		return p.tx.Symlink(ctx, cmp.Or(p.raw[d.path].target, d.after.Target), p.raw.onHost(d.path))
 	}
 	if mode != 0 && now.exists() && now.Mode&0o200 == 0 { // a read-only file must be made writable first
 		err = p.tx.Chmod(ctx, d.path, now.Mode|0o200)
@@ -197,7 +199,7 @@ func (p *plan) fetch(ctx context.Context, d difference) error {
 			"end what is writing it there, and try again"))
 	}
 	p.sums = append(p.sums, sha256.Sum256(data))
-	return p.tx.WriteFile(ctx, d.path, data)
+	return p.tx.WriteFile(ctx, p.raw.onHost(d.path), data)
 }
 
 // staysInside reports whether a link's target is sure to be in the workspace, and not in .git.

@@ -84,7 +84,7 @@ func (s *Sandbox) stage(ctx context.Context, p *plan, use func(*plan) error) (er
 		return err
 	}
 	written := writtenFiles(ctx, s.guest)
-	inSandbox, err := askManifest(ctx, s.guest, p.record.Baseline, written)
+	inSandbox, raw, err := askManifest(ctx, s.guest, p.record.Baseline, written)
 	if err != nil {
 		return err
 	}
@@ -94,11 +94,12 @@ func (s *Sandbox) stage(ctx context.Context, p *plan, use func(*plan) error) (er
 	}
 	defer host.Close()
 	p.guest = s.guest
+	p.raw = raw
 	p.limits = host.Limits()
 	p.tx = host.Begin()
 	defer p.tx.Rollback()
 	changed := differences(p.record.Baseline, inSandbox)
-	if p.accepted, p.leftOut, err = admit(ctx, host, changed, setOf(p.record.Extras)); err != nil {
+	if p.accepted, p.leftOut, err = admit(ctx, host, changed, setOf(p.record.Extras), raw); err != nil {
 		return err
 	}
 	if p.stopAtFirst && slices.ContainsFunc(p.leftOut, func(path string) bool { return written[path] }) {

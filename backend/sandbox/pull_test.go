@@ -197,3 +197,22 @@ func TestBuildOutputDoesNotKeepASandbox(t *testing.T) {
 		t.Error("the sandbox is kept")
 	}
 }
+
+func TestNamesThatAreNotUTF8KeepTheirBytes(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux holds such names")
+	}
+	const bao, gao = "\xb1\xa8", "\xb8\xe6" // 报 and 告 in GBK
+	r := newRig(t, tree{"d/" + bao: "1", bao + "/a": "2", "%B8%E6": "3", "l": "-> " + bao})
+	s := r.start()
+	holds(t, r.inside(), readTree(t, r.host))
+	tree{"d": gone, "e/" + bao: "1", bao + "/a": "4", bao + "/" + gao + "/b": "5", "e/l" + gao: "-> " + bao, "e/%B8%E6": "6"}.
+		write(t, r.inside())
+	must(t, os.Chmod(filepath.Join(r.inside(), "e", bao), 0o755))
+	must(t, second(s.Pull(r.ctx)))
+	holds(t, r.host, readTree(t, r.inside()))
+	must(t, s.Close())
+	if s.Kept() {
+		t.Error("something is left to pull")
+	}
+}

@@ -156,8 +156,9 @@ func (files tree) write(t testing.TB, dir string) {
 func readTree(t testing.TB, dir string) tree {
 	t.Helper()
 	all := tree{}
-	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
-		full := filepath.Join(dir, name)
+	must(t, filepath.WalkDir(dir, func(full string, e fs.DirEntry, err error) error {
+		name, _ := filepath.Rel(dir, full)
+		name = filepath.ToSlash(name)
 		switch {
 		case err != nil || name == ".":
 		case e.IsDir():

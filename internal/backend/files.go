@@ -23,6 +23,9 @@ type Info struct {
 	Links   int    // how many hard links the file has
 	Target  string // of a link
 	Version string // changes whenever the file's content does; empty unless the file was read
+	// RawPath and RawTarget are the bytes that the disk has, if those are not UTF-8.
+	// Path or Target then has %XX for them.
+	RawPath, RawTarget string
 }
 
 // A Purpose is what history says of a change beside its files.

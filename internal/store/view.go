@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path"
 	"path/filepath"
 	"time"
+	"unicode/utf8"
 
 	"github.com/kidglove/kidglove/internal/backend"
 	"github.com/kidglove/kidglove/internal/disk"
@@ -115,6 +117,9 @@ func (t *tree) describe(p place, info disk.Info) backend.Info {
 	described := backend.Info{
 		Path: t.store.shown(p.path()), Type: disk.TypeOf(info.Mode), Mode: info.Mode, Links: info.Links,
 	}
+	if raw := p.path(); !utf8.ValidString(raw) {
+		described.RawPath = path.Join(t.store.prefix, raw)
+	}
 	if info.Mode.IsRegular() {
 		described.Size = info.Size
 	}
@@ -139,6 +144,9 @@ func (v view) Stat(ctx context.Context, name string, query backend.StatQuery) (i
 		}
 		target, err := t.readlink(p.node())
 		info.Target = text.Name(target)
+		if info.Target != target {
+			info.RawTarget = target
+		}
 		return err
 	}, doNothing)
 	return info, err

@@ -60,6 +60,7 @@ func describe(ctx context.Context, view backend.View, path string) (Entry, error
 		return Entry{}, nil
 	}
 	e := Entry{Path: path, Type: info.Type, Mode: info.Mode, Target: info.Target}
+	e.RawPath, e.RawTarget = info.RawPath, info.RawTarget
 	if e.Type == disk.TypeFile {
 		e.Size, e.Version = info.Size, info.Version
 	}

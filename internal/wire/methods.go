@@ -113,4 +113,6 @@ type Entry struct {
 	Size    int64       // of a file
 	Version string      // of a file
 	Target  string      // of a link
+
+	RawPath, RawTarget string // as Stat gives them
 }

@@ -25,6 +25,9 @@ func validPath(p string) bool {
 
 func validName(p string) bool { return p != "." && validPath(p) }
 
+// validRaw holds a path's bytes to its shown form, which is what the host checks.
+func validRaw(raw, shown string) bool { return raw == "" || text.Name(raw) == shown }
+
 func validType(t disk.Type) bool {
 	return t == disk.TypeFile || t == disk.TypeDirectory || t == disk.TypeSymlink || t == disk.TypeOther
 }
@@ -74,7 +77,8 @@ func validShell(s backend.Shell) bool {
 func validManifest(entries []Entry) bool {
 	for i, e := range entries {
 		inOrder := i == 0 || entries[i-1].Path < e.Path
-		if !validName(e.Path) || !validType(e.Type) || e.Size < 0 || !inOrder {
+		rawAgrees := validRaw(e.RawPath, e.Path) && validRaw(e.RawTarget, e.Target)
+		if !validName(e.Path) || !validType(e.Type) || e.Size < 0 || !inOrder || !rawAgrees {
 			return false
 		}
 	}

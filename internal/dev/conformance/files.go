@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"io/fs"
+	"runtime"
 	"strings"
 	"testing/fstest"
 
@@ -18,6 +19,7 @@ var fileChecks = []check{
 	{name: "refusals", run: refusals},
 	{name: "links", run: links},
 	{name: "modes", run: permissions},
+	{name: "raw-names", run: rawNames},
 	{name: "io-fs", run: fileSystem},
 	{name: "hidden", run: hidden, options: kidglove.Options{
 		Deny:   []string{"private/", "*.key"},
@@ -206,4 +208,17 @@ func readOnly(s *subject) {
 	s.refuses(fs.ErrPermission, mkdir("x"))
 	_, err := s.ws.Undo(s.ctx, kidglove.UndoOptions{})
 	s.fails(err, fs.ErrPermission)
+}
+
+// rawNames checks that a name which is not UTF-8 can be told from one that is spelled as it is shown.
+func rawNames(s *subject) {
+	if runtime.GOOS != "linux" {
+		s.Skip("only Linux holds names that are not UTF-8")
+	}
+	s.do(write("docs/\xb1\xa8", "raw"), write("%B1%A8", "spelled"))
+	for shown, raw := range map[string]string{"docs/%B1%A8": "docs/\xb1\xa8", "%B1%A8": ""} {
+		info, err := s.Lstat(s.ctx, shown)
+		s.must(err)
+		s.equal([]string{info.Path, info.RawPath}, []string{shown, raw})
+	}
 }
