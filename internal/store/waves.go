@@ -122,27 +122,27 @@ func (s *scheduler) scheduleAsides(asides []int) {
 // scheduleArrivals adds the steps that put entries in their places, the shallowest first.
 func (s *scheduler) scheduleArrivals(arrivals []int) {
 	slices.SortStableFunc(arrivals, func(a, b int) int { return depth(s.effects[a].To) - depth(s.effects[b].To) })
-	arrived := map[string]bool{}
+	outermost := map[string]rawPath{} // for each path that has arrived, the highest one on the way to it that has
 	for _, i := range arrivals {
 		to := s.effects[i].To
 		source, isMoved := s.inTransit[i]
-		wave := source.wave
-		for p := pathKey(to); p != "."; p = parentOf(p) {
-			wave = max(wave, s.freeFrom[p])
+		key := pathKey(to)
+		wave := max(source.wave, s.freeFrom[key])
+		top := to
+		for dir, dirKey := parentOf(string(to)), parentOf(key); dir != "."; dir, dirKey = parentOf(dir), parentOf(dirKey) {
+			wave = max(wave, s.freeFrom[dirKey])
+			if above, arrived := outermost[dir]; arrived { // its own wave came after all that is above it
+				top = above
+				break
+			}
 		}
 		if !isMoved {
 			// A new entry is written before any wave, so not inside a folder that is yet to arrive.
-			outermost := string(to)
-			for p := parentOf(outermost); p != "."; p = parentOf(p) {
-				if arrived[p] {
-					outermost = p
-				}
-			}
-			source.temp = s.temp(rawPath(outermost), "new", i)
+			source.temp = s.temp(top, "new", i)
 		}
 		s.add(wave, step{Do: stepPlace, Effect: i, Temp: source.temp})
-		s.freeFrom[pathKey(to)] = wave + 1
-		arrived[string(to)] = true
+		s.freeFrom[key] = wave + 1
+		outermost[string(to)] = top
 	}
 }
 
