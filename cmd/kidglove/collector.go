@@ -18,5 +18,6 @@ func paceCollector() {
 	runtime.AddCleanup(new(*byte), func(percent int) {
 		ballast = make([]byte, 6<<20)
 		debug.SetGCPercent(percent)
+		limitHeadroom(percent, percent)
 	}, usual)
 }
