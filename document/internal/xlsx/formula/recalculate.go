@@ -27,6 +27,9 @@ type run struct {
 	ready   map[place]bool // large ranges in which all is calculated
 	indexes map[place]*index
 	indexed int // how many cells the indexes hold
+
+	readyTo map[runStart]int // the row down to which all is calculated
+	totals  map[runStart]runningTotal
 }
 
 // Recalculate calculates the formulas that are stale or have no value. It fails only if ctx ends.
@@ -53,6 +56,7 @@ func (b *Book) Recalculate(ctx context.Context) error {
 
 func (run *run) reset() {
 	run.ready, run.indexes = map[place]bool{}, map[place]*index{}
+	run.readyTo, run.totals = map[runStart]int{}, map[runStart]runningTotal{}
 	run.indexed, run.bytes = 0, 0
 	for _, f := range run.formulas {
 		if f.HasValue && !f.Stale {
@@ -175,7 +179,12 @@ func (e *evaluator) require(g *grid) {
 		if !c.hasPending {
 			continue
 		}
-		cells := c.between(g.Top, g.Bottom)
+		start := runStart{g.sheet, g.Top, col}
+		from := max(g.Top, e.readyTo[start]+1)
+		if from > g.Bottom {
+			continue
+		}
+		cells := c.between(from, g.Bottom)
 		e.spend(len(cells) + 1)
 		for i := range cells {
 			owner := cells[i].owner
@@ -184,6 +193,9 @@ func (e *evaluator) require(g *grid) {
 			}
 			// One that is active is in a circular reference.
 			giveUpIf(owner != nil && owner.state != known || cells[i].value.Kind == Unknown)
+		}
+		if from > g.Top || len(cells) > longRun {
+			e.readyTo[start] = g.Bottom
 		}
 	}
 	if g.stored > large {

@@ -25,11 +25,7 @@ func (r registry) addStatistics() {
 		}
 		return mode(c.numbers(c.args...))
 	})
-	r.add("SUM", "m*m", func(c *call) Value {
-		var t total
-		c.eachNumber(c.args, t.add)
-		return t.value()
-	})
+	r.add("SUM", "m*m", sumOf)
 	r.add("COUNT", "m*m", count)
 	r.add("COUNTA", "m*m", countFilled)
 	r.add("COUNTBLANK", "r", countBlank)
