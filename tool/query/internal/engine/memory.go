@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math/bits"
 	"sync"
 	"unsafe"
 
@@ -55,20 +56,30 @@ func (db *DB) Reserve(bytes int64) error {
 // FreeBytes returns how much of the limit is left.
 func (db *DB) FreeBytes() int64 { return db.freeBytes }
 
-func reserve(tls *libc.TLS, bytes int32) bool {
+// footprint returns the memory that a block takes. The allocator below SQLite rounds a small one
+// up to a power of two, which nearly doubles a page of a temporary table.
+func footprint(size int32) int64 {
+	const largestRounded = 16 << 10
+	if size > largestRounded-headerSize {
+		return int64(size) + headerSize
+	}
+	return 1 << bits.Len32(uint32(size+headerSize-1))
+}
+
+func reserve(tls *libc.TLS, bytes int64) bool {
 	db := connection(tls)
-	return db == nil || db.Reserve(int64(bytes)) == nil
+	return db == nil || db.Reserve(bytes) == nil
 }
 
 func allocate(tls *libc.TLS, size int32) uintptr {
-	if !reserve(tls, size) {
+	if !reserve(tls, footprint(size)) {
 		return 0
 	}
 	return withHeader(libc.Xmalloc(tls, libc.Tsize_t(size)+headerSize), size)
 }
 
 func reallocate(tls *libc.TLS, block uintptr, size int32) uintptr {
-	if !reserve(tls, size-sizeOf(tls, block)) {
+	if !reserve(tls, footprint(size)-footprint(sizeOf(tls, block))) {
 		return 0
 	}
 	return withHeader(libc.Xrealloc(tls, block-headerSize, libc.Tsize_t(size)+headerSize), size)
@@ -83,7 +94,7 @@ func withHeader(start uintptr, size int32) uintptr {
 }
 
 func free(tls *libc.TLS, block uintptr) {
-	reserve(tls, -sizeOf(tls, block))
+	reserve(tls, -footprint(sizeOf(tls, block)))
 	libc.Xfree(tls, block-headerSize)
 }
 
