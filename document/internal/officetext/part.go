@@ -68,7 +68,7 @@ func parse(ctx context.Context, name string, content io.Reader) (*ooxml.Node, er
 		},
 		Malformed: func(cause error) error { return ooxml.Damaged(fmt.Errorf("%s: %w", name, cause)) },
 	}
-	limited := &io.LimitedReader{R: content, N: maxBytes}
+	limited := &io.LimitedReader{R: content, N: maxBytes + 1}
 	root, err := parser.Parse(ctx, limited)
 	if limited.N == 0 { // the parser took the limit for the end of the part
 		return nil, tooLarge(name)
