@@ -48,6 +48,17 @@ func (c content) whole() string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
 
+// isParsedFor reports whether making a file with this extension parses the content, and does not just copy it.
+func (c content) isParsedFor(target string) bool {
+	switch target {
+	case ".md":
+		return strings.Contains(c.Body, "![")
+	case ".txt":
+		return c.plain == ""
+	}
+	return true
+}
+
 // pageNumbers matches the number of a page, with the words and signs that only go with it.
 var pageNumbers = sync.OnceValue(func() *regexp.Regexp {
 	number := "[" + markdown.PageNumber + markdown.PageCount + "]"
@@ -77,6 +88,10 @@ func (c *Converter) contentOf(ctx context.Context, s docops.Source, target strin
 	case ext == ".md" || ext == ".markdown":
 		out.Body = s.Text
 	case (ext == ".txt" || ext == "") && target == ".md": // Notes in a text file are often Markdown already.
+		out.Body = s.Text
+	case target == ".txt":
+		out.plain = s.Text
+	case len(s.Text) > markdown.MaxBytes && target != ".md": // It will be refused, so it need not be escaped.
 		out.Body = s.Text
 	case ext == ".txt" || ext == "":
 		out.plain, out.Body = s.Text, proseMarkdown(s.Text)

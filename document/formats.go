@@ -341,6 +341,9 @@ type source struct {
 // fromMarkdown parses the content for a renderer, and adds notes on its HTML and LaTeX.
 func fromMarkdown(render renderFunc) writeFunc {
 	return func(ctx context.Context, c *Converter, w files.DocumentWrite) ([]byte, []string, error) {
+		if err := markdown.CheckSize(w.Content); err != nil {
+			return nil, nil, err
+		}
 		blocks := markdown.Parse(w.Content)
 		template, err := c.openTemplate(w)
 		if err != nil {

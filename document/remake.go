@@ -43,11 +43,23 @@ func (c operations) Remake(ctx context.Context, r docops.Remake) (made docops.Re
 		return made, err
 	}
 	contents := make([]content, len(r.Sources))
+	var parsed []string
+	size := 0
 	for i, s := range r.Sources {
 		contents[i], err = c.contentOf(ctx, s, ext)
 		if err != nil {
 			return made, fault.At("convert", s.Name, err)
 		}
+		if contents[i].isParsedFor(ext) {
+			parsed = append(parsed, contents[i].Body)
+			size += len(contents[i].Body)
+		}
+		if size > markdown.MaxBytes { // the check below refuses it, so the rest need not be read
+			break
+		}
+	}
+	if err := markdown.CheckSize(parsed...); err != nil {
+		return made, err
 	}
 	switch ext {
 	case ".md":

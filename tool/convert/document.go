@@ -24,6 +24,9 @@ func (c *call) makeDocument(ctx context.Context, j job) (err error) {
 	if err := c.admit(ctx, j.destination); err != nil {
 		return err
 	}
+	if err := checkJoinedSize(j.sources, maxJoinedBytes); err != nil {
+		return err
+	}
 	r := docops.Remake{Name: j.destination, TemplateName: c.Template}
 	if c.Template != "" {
 		r.Template, err = c.template(ctx)
@@ -31,8 +34,9 @@ func (c *call) makeDocument(ctx context.Context, j job) (err error) {
 			return err
 		}
 	}
+	cells := 0
 	for _, s := range j.sources {
-		content, err := c.content(ctx, s)
+		content, err := c.content(ctx, s, &cells)
 		if err != nil {
 			return err
 		}
@@ -58,7 +62,7 @@ func (c *call) makeDocument(ctx context.Context, j job) (err error) {
 	return nil
 }
 
-func (c *call) content(ctx context.Context, s source) (docops.Source, error) {
+func (c *call) content(ctx context.Context, s source, cells *int) (docops.Source, error) {
 	content := docops.Source{Name: s.Path}
 	content.Image = func(name string) ([]byte, error) { return c.image(ctx, path.Dir(s.Path), name) }
 	data, err := c.read(ctx, s.Info)
@@ -67,7 +71,7 @@ func (c *call) content(ctx context.Context, s source) (docops.Source, error) {
 	}
 	switch kind := s.kind; {
 	case c.documents.HoldsSheets(kind), kind == ".csv", kind == ".tsv":
-		content.Tables, err = c.grids(ctx, s, data, true)
+		content.Tables, err = c.grids(ctx, s, data, true, cells)
 	case c.documents.Holds(s.Path), c.documents.Decodes(s.Path), kind == ".html", kind == ".htm":
 		content.Data = append([]byte{}, data...)
 	default:

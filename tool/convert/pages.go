@@ -13,8 +13,12 @@ import (
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
-// maxJoinedBytes bounds the sources of one PDF, which are all in memory at once.
-const maxJoinedBytes = 256 << 20
+// The sources of one file are all in memory at once. Those of a PDF are there several times:
+// also in the PDF reader, and as the new file.
+const (
+	maxJoinedBytes    = 256 << 20
+	maxJoinedPDFBytes = 128 << 20
+)
 
 func isPDF(s source) bool { return s.Type == kidglove.TypeFile && s.kind == ".pdf" }
 
@@ -52,13 +56,20 @@ func (c *call) joinPages(ctx context.Context, j job) error {
 	return c.write(ctx, j.destination, data)
 }
 
-func (c *call) readParts(ctx context.Context, sources []source) ([]docops.View, error) {
+func checkJoinedSize(sources []source, limit int64) error {
 	var size int64
 	for _, s := range sources {
 		size += s.Size
 	}
-	if size > maxJoinedBytes {
-		return nil, fault.TooLarge.Errorf("the sources have more than %d MiB together; join fewer", maxJoinedBytes>>20)
+	if size > limit && len(sources) > 1 { // one source has the limit of its kind of file
+		return fault.TooLarge.Errorf("the sources have more than %d MiB together; join fewer", limit>>20)
+	}
+	return nil
+}
+
+func (c *call) readParts(ctx context.Context, sources []source) ([]docops.View, error) {
+	if err := checkJoinedSize(sources, maxJoinedPDFBytes); err != nil {
+		return nil, err
 	}
 	parts := make([]docops.View, len(sources))
 	for i, s := range sources {

@@ -27,7 +27,7 @@ func (c *call) isTable(s source) bool {
 // A gatherer keeps the rows that a reader visits.
 type gatherer struct {
 	rows      [][]table.Cell
-	cells     *int // of the whole source
+	cells     *int // of all the sources of one file
 	last      int  // the number of the last row
 	hidden    int
 	valueless []string // the addresses of formulas without a value
@@ -47,7 +47,8 @@ func (g *gatherer) add(row table.Row) error {
 	}
 	*g.cells += len(cells) + gap
 	if *g.cells > maxCells {
-		return fault.TooLarge.Errorf("it has over %d cells; split it, or save a part of it with query", maxCells)
+		return fault.TooLarge.Errorf("the file to make would have over %d cells; "+
+			"convert fewer sources at once, or save a part of the rows with query", maxCells)
 	}
 	cells = slices.Clone(cells)
 	for i, cell := range cells {
@@ -64,12 +65,14 @@ func (g *gatherer) add(row table.Row) error {
 	return nil
 }
 
-// grids returns the tables of a source: all of them, or only the first.
-func (c *call) grids(ctx context.Context, s source, data []byte, all bool) (grids []table.Grid, err error) {
+// grids returns the tables of a source: all of them, or only the first. It adds to the count of cells.
+func (c *call) grids(
+	ctx context.Context, s source, data []byte, all bool, cells *int,
+) (grids []table.Grid, err error) {
 	if c.documents.HoldsSheets(s.kind) {
-		grids, err = c.sheets(ctx, s, data, all)
+		grids, err = c.sheets(ctx, s, data, all, cells)
 	} else {
-		grids, err = c.textTables(ctx, s, data, all)
+		grids, err = c.textTables(ctx, s, data, all, cells)
 	}
 	if err == nil && grids == nil {
 		err = fault.Invalid.Errorf("it has no rows; leave it out of sources")
@@ -77,7 +80,9 @@ func (c *call) grids(ctx context.Context, s source, data []byte, all bool) (grid
 	return grids, fault.At("convert", s.Path, err)
 }
 
-func (c *call) textTables(ctx context.Context, s source, data []byte, all bool) (grids []table.Grid, err error) {
+func (c *call) textTables(
+	ctx context.Context, s source, data []byte, all bool, cells *int,
+) (grids []table.Grid, err error) {
 	content, err := c.text(s, data)
 	if err != nil {
 		return nil, err
@@ -93,9 +98,8 @@ func (c *call) textTables(ctx context.Context, s source, data []byte, all bool) 
 			}
 		}
 	}
-	cells := 0
 	for _, member := range members {
-		g := gatherer{cells: &cells}
+		g := gatherer{cells: cells}
 		notes, err := read(ctx, member.Rows, g.add)
 		if err != nil {
 			return nil, err
@@ -108,7 +112,9 @@ func (c *call) textTables(ctx context.Context, s source, data []byte, all bool) 
 	return grids, nil
 }
 
-func (c *call) sheets(ctx context.Context, s source, data []byte, all bool) (grids []table.Grid, err error) {
+func (c *call) sheets(
+	ctx context.Context, s source, data []byte, all bool, cells *int,
+) (grids []table.Grid, err error) {
 	wanted := []string{s.where}
 	if s.where == "" {
 		wanted, err = c.visibleSheets(ctx, s, data)
@@ -122,9 +128,8 @@ func (c *call) sheets(ctx context.Context, s source, data []byte, all bool) (gri
 		wanted = wanted[:1]
 	}
 	c.notes.add(s.Path, "Only the cells' values are converted, not formulas, charts, pictures, text boxes or comments.")
-	cells := 0
 	for _, where := range wanted {
-		g := gatherer{cells: &cells}
+		g := gatherer{cells: cells}
 		layout, err := c.documents.Rows(ctx, s.Path, data, where, g.add)
 		if err != nil {
 			return nil, err
@@ -174,12 +179,13 @@ func (c *call) tables(ctx context.Context, j job, all bool) (grids []table.Grid,
 	if err := c.admit(ctx, j.destination); err != nil {
 		return nil, nil, err
 	}
+	cells := 0
 	for _, s := range j.sources {
 		data, err := c.read(ctx, s.Info)
 		if err != nil {
 			return nil, nil, err
 		}
-		own, err := c.grids(ctx, s, data, all)
+		own, err := c.grids(ctx, s, data, all, &cells)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -214,9 +220,8 @@ func (c *call) makeCSV(ctx context.Context, j job) error {
 		return err
 	}
 	width := widthOf(rows)
-	if width*len(rows) > 4*maxCells {
-		return fault.TooLarge.Errorf("%d rows of %d columns are too many cells; save a part of them with query",
-			len(rows), width)
+	if err := checkGrid(len(rows), width); err != nil {
+		return err
 	}
 	for i, row := range rows {
 		rows[i] = append(row, make([]table.Cell, width-len(row))...)
@@ -224,6 +229,15 @@ func (c *call) makeCSV(ctx context.Context, j job) error {
 	data, notes := table.WriteCSV(rows)
 	c.notes.add(j.destination, notes...)
 	return c.writeText(ctx, j.destination, data)
+}
+
+// checkGrid refuses rows that are too many cells once the short ones are filled out.
+func checkGrid(rows, columns int) error {
+	if rows*columns > maxCells {
+		return fault.TooLarge.Errorf("%d rows of %d columns are too many cells; save a part of them with query",
+			rows, columns)
+	}
+	return nil
 }
 
 func (c *call) makeJSON(ctx context.Context, j job) error {
@@ -304,7 +318,11 @@ func (c *call) stackedRows(ctx context.Context, j job) ([][]table.Cell, error) {
 		if i > 0 && (len(places) > known || len(names) < known) {
 			c.notes.add(paths[i], "Its columns differ from those before it; a row is empty where its file has no such column.")
 		}
-		for _, row := range grid.Rows[1:] {
+		if err := checkGrid(len(rows)+len(grid.Rows)-1, len(places)); err != nil {
+			return nil, err
+		}
+		for n, row := range grid.Rows[1:] {
+			grid.Rows[1+n] = nil // so that the rows are not held twice
 			if len(row) == 0 {
 				continue
 			}

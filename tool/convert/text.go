@@ -41,7 +41,11 @@ func (c *call) encode(name string, data []byte) ([]byte, error) {
 	if c.encoding == "" {
 		return data, nil
 	}
-	data, _, err := text.Overwrite(nil, strings.TrimPrefix(string(data), "\ufeff"), text.Hint{Force: c.encoding})
+	return c.encodeString(name, string(data))
+}
+
+func (c *call) encodeString(name, content string) ([]byte, error) {
+	data, _, err := text.Overwrite(nil, strings.TrimPrefix(content, "\ufeff"), text.Hint{Force: c.encoding})
 	if errors.Is(err, fault.Encoding) { // The usual advice is for a write.
 		cause, _, _ := strings.Cut(err.Error(), "; leave it out")
 		err = fault.Encoding.Errorf("%s; choose an encoding that holds every character, such as utf-8 or gb18030", cause)
@@ -68,7 +72,7 @@ func (c *call) reencode(ctx context.Context, j job) error {
 		return fault.At("convert", s.Path, fault.Encoding.Errorf("some of its bytes are not of its encoding, and would be lost; "+
 			"it may mix two encodings; mend what read_file shows as \uFFFD, or leave it out of sources"))
 	}
-	data, err := c.encode(s.Path, []byte(content))
+	data, err := c.encodeString(s.Path, content)
 	if err != nil {
 		return err
 	}

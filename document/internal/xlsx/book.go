@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/kidglove/kidglove/document/internal/ooxml"
+	"github.com/kidglove/kidglove/internal/fault"
 )
 
 const (
@@ -24,6 +25,12 @@ const (
 	relationNS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 	typePrefix = "application/vnd.openxmlformats-officedocument.spreadsheetml."
 	typesPart  = "[Content_Types].xml"
+)
+
+// A book is held in memory, where a cell takes some hundred bytes.
+const (
+	maxCells      = 5_000_000
+	maxSheetBytes = 256 << 20 // of the XML of all the sheets that are opened
 )
 
 // A book is a workbook being changed.
@@ -36,11 +43,13 @@ type book struct {
 	workbook string // the XML of the workbook part
 	rels     string // of its relations
 	types    string // of the content types
+	unlisted listings
 	styles   styles
 	date1904 *bool // whether its calendar begins in 1904; nil until a date is written
 
 	sheets []*sheet
 	byName map[string]*sheet // in lower case; a chart sheet has an entry that is nil
+	opened int               // the cells that were read from the file
 	lastID int               // the highest ID of a sheet
 
 	written      []sheetCell
@@ -109,6 +118,13 @@ func (b *book) readXML() error {
 
 // readSheets parses each worksheet, given the names of their parts by relation ID.
 func (b *book) readSheets(ctx context.Context, worksheets map[string]string) error {
+	var size int64
+	for _, part := range worksheets {
+		size += int64(b.pkg.Size(part))
+	}
+	if size > maxSheetBytes {
+		return errTooLargeToChange(fmt.Sprintf("%d MiB of XML", maxSheetBytes>>20))
+	}
 	for _, n := range ooxml.Tags(b.workbook, "sheet") {
 		s := &sheet{name: n.Attr("name"), part: worksheets[n.Attr("id")]}
 		b.lastID = max(b.lastID, n.Int("sheetId"))
@@ -120,7 +136,7 @@ func (b *book) readSheets(ctx context.Context, worksheets map[string]string) err
 		if err != nil {
 			return err
 		}
-		if err := s.parse(ctx, data); err != nil {
+		if err := s.parse(ctx, data, &b.opened); err != nil {
 			return err
 		}
 		b.register(s)
@@ -128,13 +144,18 @@ func (b *book) readSheets(ctx context.Context, worksheets map[string]string) err
 	return nil
 }
 
+func errTooLargeToChange(limit string) error {
+	return fault.TooLarge.Errorf("its sheets have over %s, which is too much to change in place; "+
+		"save the rows that you need with query", limit)
+}
+
 func (b *book) register(s *sheet) {
 	b.sheets = append(b.sheets, s)
 	b.byName[strings.ToLower(s.name)] = s
 }
 
-// addSheet adds an empty sheet, whose name must be legal and free.
-func (b *book) addSheet(name string) (*sheet, error) {
+// addSheet adds an empty sheet, whose name must be legal and free. [book.listSheets] must follow.
+func (b *book) addSheet(name string) *sheet {
 	s := &sheet{name: name, changed: true, head: `<worksheet xmlns="` + mainNS + `">`, tail: "</worksheet>"}
 	var target, id string
 	for s.part == "" || b.pkg.Has(s.part) || strings.Contains(b.rels, `"`+id+`"`) {
@@ -143,16 +164,27 @@ func (b *book) addSheet(name string) (*sheet, error) {
 		id = fmt.Sprintf("rIdSheet%d", b.lastID)
 		s.part = path.Join(path.Dir(b.main), target)
 	}
-	entry := fmt.Sprintf(`sheet xmlns:r="%s" name="%s" sheetId="%d" r:id="%s"/>`,
-		relationNS, ooxml.Escape(name), b.lastID, id)
-	relation := fmt.Sprintf(`Relationship Id="%s" Type="%s/worksheet" Target="%s"/>`, id, relationNS, target)
-	override := fmt.Sprintf(`Override PartName="/%s" ContentType="%sworksheet+xml"/>`, ooxml.Escape(s.part), typePrefix)
-	var errs [3]error
-	b.workbook, errs[0] = appendTo(b.workbook, "sheets", entry)
-	b.rels, errs[1] = appendTo(b.rels, "Relationships", relation)
-	b.types, errs[2] = appendTo(b.types, "Types", override)
+	b.unlisted.sheets = append(b.unlisted.sheets,
+		fmt.Sprintf(`sheet xmlns:r="%s" name="%s" sheetId="%d" r:id="%s"/>`, relationNS, ooxml.Escape(name), b.lastID, id))
+	b.unlisted.relations = append(b.unlisted.relations,
+		fmt.Sprintf(`Relationship Id="%s" Type="%s/worksheet" Target="%s"/>`, id, relationNS, target))
+	b.unlisted.types = append(b.unlisted.types,
+		fmt.Sprintf(`Override PartName="/%s" ContentType="%sworksheet+xml"/>`, ooxml.Escape(s.part), typePrefix))
 	b.register(s)
-	return s, errors.Join(errs[:]...)
+	return s
+}
+
+// listings are the elements that name new sheets in three parts of a workbook.
+type listings struct{ sheets, relations, types []string }
+
+// listSheets names the added sheets in the workbook's XML, all at once, since that parses it.
+func (b *book) listSheets() error {
+	var errs [3]error
+	b.workbook, errs[0] = appendTo(b.workbook, "sheets", b.unlisted.sheets...)
+	b.rels, errs[1] = appendTo(b.rels, "Relationships", b.unlisted.relations...)
+	b.types, errs[2] = appendTo(b.types, "Types", b.unlisted.types...)
+	b.unlisted = listings{}
+	return errors.Join(errs[:]...)
 }
 
 // parts returns the parts that may have changed, other than the sheets.

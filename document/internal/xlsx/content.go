@@ -22,6 +22,21 @@ func (t table) columns() (n int) {
 	return n
 }
 
+// checkCellCount refuses rows that are too many to hold as a book.
+func checkCellCount(count int) error {
+	if count > maxCells {
+		return fault.TooLarge.Errorf("the workbook would have over %d cells; split it, or write a .csv", maxCells)
+	}
+	return nil
+}
+
+func countCells[Cell any](rows [][]Cell) (count int) {
+	for _, row := range rows {
+		count += len(row)
+	}
+	return count
+}
+
 // fits checks the table against Excel's limits, with its first cell at p.
 func (t table) fits(p point) error {
 	if p.row+len(t.rows)-1 > maxRows {

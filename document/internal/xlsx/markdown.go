@@ -11,6 +11,9 @@ import (
 
 // fromMarkdown returns the tables, each named by the heading above it, and notes on what else there was.
 func fromMarkdown(content string) (tables []table, notes []string, err error) {
+	if err := markdown.CheckSize(content); err != nil {
+		return nil, nil, err
+	}
 	var c tableCollector
 	c.walk(markdown.Parse(content))
 	c.endSection()

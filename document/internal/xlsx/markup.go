@@ -41,15 +41,19 @@ func unescape(source string) string {
 	return ooxml.DecodeHex(source)
 }
 
-// appendTo adds a child to the first element called parent. The child is given
+// appendTo adds children to the first element called parent. Each is given
 // without its "<", since it must take the parent's prefix.
-func appendTo(source, parent, child string) (string, error) {
+func appendTo(source, parent string, children ...string) (string, error) {
 	found := ooxml.Elements(source, parent)
 	if len(found) == 0 {
 		return "", ooxml.Damaged(fmt.Errorf("it has no %s", parent))
 	}
 	n := found[0]
-	return replaceNode(source, n, n.Rebuild(n.AttrsExcept("count"), n.Content+"<"+n.Tag(child))), nil
+	var added strings.Builder
+	for _, child := range children {
+		added.WriteString("<" + n.Tag(child))
+	}
+	return replaceNode(source, n, n.Rebuild(n.AttrsExcept("count"), n.Content+added.String())), nil
 }
 
 // replaceNode returns source with other XML in place of n, which was found in it.

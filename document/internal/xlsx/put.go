@@ -191,8 +191,8 @@ func (b *book) targetSheet(name, at string) (s *sheet, notes []string, err error
 		others = append(others, other.name)
 	}
 	note := fmt.Sprintf("There was no sheet %q, so it was added after %s.", name, listSome(others))
-	s, err = b.addSheet(name)
-	return s, []string{note}, err
+	s = b.addSheet(name)
+	return s, []string{note}, b.listSheets()
 }
 
 // put writes a table into the area a, which has the table's size. It returns the cells that held something.

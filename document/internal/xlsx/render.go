@@ -25,15 +25,14 @@ func Render(ctx context.Context, content string) (data []byte, notes []string, e
 
 func render(ctx context.Context, tables []table) (data []byte, notes []string, err error) {
 	b := blank()
+	count, hasCharts := 0, slices.ContainsFunc(tables, table.hasCharts)
 	for i, t := range tables {
-		if err := t.fits(point{1, 1}); err != nil {
+		count += countCells(t.rows)
+		if err := cmp.Or(t.fits(point{1, 1}), checkCellCount(count)); err != nil {
 			return nil, nil, err
 		}
 		name := cmp.Or(legalName(t.name, maxName), fmt.Sprint("Sheet", i+1))
-		s, err := b.addSheet(b.freeName(name))
-		if err != nil {
-			return nil, nil, err
-		}
+		s := b.addSheet(b.freeName(name))
 		if t.name != "" && s.name != t.name {
 			note := fmt.Sprintf("The sheet for %q is named %q, to keep to Excel's rules for names.", t.name, s.name)
 			notes = append(notes, note)
@@ -41,11 +40,17 @@ func render(ctx context.Context, tables []table) (data []byte, notes []string, e
 		if err := b.fill(ctx, s, t); err != nil {
 			return nil, nil, err
 		}
+		if !hasCharts {
+			tables[i].rows = nil // their memory is free for saving
+		}
+	}
+	if err := b.listSheets(); err != nil {
+		return nil, nil, err
 	}
 	b.repeatHeaders()
 	data, more, err := b.save(ctx)
 	notes = append(notes, more...)
-	if err != nil || !slices.ContainsFunc(tables, table.hasCharts) {
+	if err != nil || !hasCharts {
 		return data, notes, err
 	}
 	data, more, err = b.addCharts(ctx, tables, data)

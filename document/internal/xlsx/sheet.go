@@ -90,11 +90,20 @@ var dimension = lazy(`(dimension ref=")[^"]*`)
 
 // bytes returns the XML of the worksheet. It asks formulaXML for the element of each formula.
 func (s *sheet) bytes(formulaXML func(*cell) string) []byte {
-	last := point{1, 1}
+	const rowMarkup, cellMarkup = 24, 40 // at most, as a rule
+	last, size := point{1, 1}, len(s.head)+len(s.tail)+rowMarkup
+	for _, r := range s.rows {
+		size += rowMarkup + len(r.attrs)
+	}
 	for c := range s.within(everywhere()) {
+		size += cellMarkup + len(c.kind) + len(c.value)
+		if c.formula != nil {
+			size += len(c.formula.xml)
+		}
 		last = point{max(last.row, c.row), max(last.col, c.col)}
 	}
 	var out bytes.Buffer
+	out.Grow(size) // doubling would hold the XML up to three times over
 	out.WriteString(dimension().ReplaceAllString(s.head, "${1}A1:"+last.String()))
 	out.WriteString("<" + s.prefix + "sheetData>")
 	for _, r := range s.rows {

@@ -24,8 +24,8 @@ type sheetParser struct {
 	masters map[string]*cell // for each shared formula, the cell that holds its text
 }
 
-// parse fills the sheet from its part.
-func (s *sheet) parse(ctx context.Context, data []byte) error {
+// parse fills the sheet from its part, and adds its cells to the count of the whole book.
+func (s *sheet) parse(ctx context.Context, data []byte, cellCount *int) error {
 	p := sheetParser{sheet: s, data: data, decoder: xml.NewDecoder(bytes.NewReader(data)), masters: map[string]*cell{}}
 	for ctx.Err() == nil {
 		offset := p.decoder.InputOffset()
@@ -35,6 +35,12 @@ func (s *sheet) parse(ctx context.Context, data []byte) error {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
+			if token.Name.Local == "c" {
+				*cellCount++
+			}
+			if *cellCount > maxCells {
+				return errTooLargeToChange(fmt.Sprint(maxCells, " cells"))
+			}
 			if err := p.element(ooxml.NodeOf(token), offset); err != nil {
 				return ooxml.Damaged(err)
 			}

@@ -11,6 +11,13 @@ import (
 // RenderRows makes a workbook from sheets of typed rows, of which the first is the header.
 func RenderRows(ctx context.Context, sheets []cells.Grid) (data []byte, notes []string, err error) {
 	var tables []table
+	count := 0
+	for _, sheet := range sheets {
+		count += countCells(sheet.Rows)
+	}
+	if err := checkCellCount(count); err != nil {
+		return nil, nil, err
+	}
 	for _, sheet := range sheets {
 		t := table{name: legalName(sheet.Name, maxName), rows: make([][]value, len(sheet.Rows))}
 		for i, row := range sheet.Rows {
@@ -47,10 +54,15 @@ type rowReader func(context.Context, string, cells.Visit) (notes []string, err e
 // readRows returns the values that a reader finds in content.
 func readRows(read rowReader, content string) (rows [][]value, notes []string, err error) {
 	enough := errors.New("one row too many is enough to refuse the table")
+	count := 0
 	// The work is bounded by the content, which is in memory already.
 	notes, err = read(context.Background(), content, func(row cells.Row) error {
 		if len(rows) > maxRows {
 			return enough
+		}
+		count += len(row.Cells)
+		if err := checkCellCount(count); err != nil {
+			return err
 		}
 		values := make([]value, len(row.Cells))
 		for i, c := range row.Cells {
