@@ -64,7 +64,8 @@ bench: build
 eval: build
 	GO=$(GO) bash scripts/eval.sh -kidglove bin/kidglove$(EXE) $(EVALFLAGS)
 
-# Linux, with root or user namespaces. The limits take 6 GB of disk. A short form: make stress STRESSTIME=45s STRESSFLAGS=
+# Linux, with root or user namespaces. The limits take 10 GB of disk, and older formats need LibreOffice.
+# A short form: make stress STRESSTIME=45s STRESSFLAGS=
 STRESSTIME ?= 10m
 STRESSFLAGS ?= -long
 stress:

@@ -20,6 +20,7 @@ type client struct {
 	session        *session
 	random         *rand.Rand
 	calls          int
+	writesOffice   bool
 
 	share, undone share // undone is what undoing its newest change would give
 	newest        int
@@ -33,6 +34,9 @@ type move struct {
 	refusals   []string
 	verify     func(reply) bool // of a result; may be nil
 }
+
+// slots is how many numbered files a client may have.
+const slots = 6
 
 func (c *client) file(slot int) string { return fmt.Sprintf("%s/d%d/f%d.txt", c.name, slot%2, slot) }
 
@@ -79,8 +83,11 @@ func (c *client) transaction(next share, path, other, token string) args {
 
 // choose picks a move, and does to next what it must do.
 func (c *client) choose(next share, token string) move {
-	slots := c.random.Perm(6)
-	path, other := c.file(slots[0]), c.file(slots[1])
+	if c.writesOffice && c.random.IntN(2) == 0 {
+		return c.officeMove(next, token)
+	}
+	order := c.random.Perm(slots)
+	path, other := c.file(order[0]), c.file(order[1])
 	content, exists := next[path]
 	_, taken := next[other]
 	switch n := c.random.IntN(100); {
@@ -99,7 +106,7 @@ func (c *client) choose(next share, token string) move {
 	case n >= 40 && n < 46:
 		return move{
 			name: "grep", tool: "grep", args: args{"pattern": "^head " + c.name + "-", "output": "count"},
-			verify: func(r reply) bool { return r.data.Total == len(next)-len(boards) },
+			verify: func(r reply) bool { return r.data.Total == next.countTexts() },
 		}
 	case n >= 46 && n < 48:
 		return move{name: "history", tool: "history", args: args{}}
@@ -127,7 +134,7 @@ const longOutput = "seq 20000"
 
 func (c *client) command(token string) move {
 	m := move{name: "command", tool: "execute_command"}
-	switch n := c.random.IntN(6); {
+	switch n := c.random.IntN(8); {
 	case n < 3 && c.writing.TryLock(): // a rollback cannot tell one command's writes from another's
 		m.name = "writing command"
 		if n == 0 {
@@ -140,6 +147,14 @@ func (c *client) command(token string) move {
 		m.args = args{"command": longOutput}
 	case n == 4:
 		m.args = args{"command": "sleep 0.1", "background": true}
+	case n == 5:
+		m.name = "terminal command"
+		m.args = args{"command": "test -t 0 && echo " + token, "tty": true}
+		m.verify = func(r reply) bool { return strings.Contains(r.data.Output, token) }
+	case n == 6:
+		m.name = "proxied command"
+		m.args = args{"command": fetchThroughProxy(c.mirror, token)}
+		m.verify = func(r reply) bool { return strings.Contains(r.data.Output, "served /"+token) }
 	default:
 		m.args = args{"command": "sleep 600 & echo " + token}
 		m.verify = func(r reply) bool { return strings.Contains(r.data.Output, token) }
@@ -166,6 +181,8 @@ func (c *client) step(ctx context.Context) error {
 		}
 	}
 	c.count(m.name, r.outcome)
+	c.count("all of "+m.tool, r.outcome)
+	c.count("all calls", r.outcome)
 	expected := r.outcome == ok || r.outcome == noAnswer || isFull(r) || slices.Contains(m.refusals, r.outcome)
 	if !expected || r.outcome == ok && m.verify != nil && !m.verify(r) {
 		return fmt.Errorf("%s %.200v answered: %.500s", m.name, m.args, r.text)

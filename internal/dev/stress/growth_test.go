@@ -4,6 +4,7 @@ package stress
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,7 +29,13 @@ func paragraphs(n int) string { return strings.ReplaceAll(prose(0, n), "\n", "\n
 func documentJobs(name string, content func(int) string) []job {
 	render := func(r *trial, n int) { write(r, name, content(n)) }
 	then := func(tool string, arguments args) func(*trial, int) {
-		return func(r *trial, n int) { render(r, n); r.stop(); r.want(ok, tool, arguments) }
+		return func(r *trial, n int) {
+			if strings.HasSuffix(name, ".pdf") {
+				r.withPDFReader()
+			}
+			written(r, name, content(n))
+			r.want(ok, tool, arguments)
+		}
 	}
 	all := []job{{"write_file " + name, 200, render}, {"read_file " + name, 200, then("read_file", args{"file_path": name, "offset": -1})}}
 	if !strings.HasSuffix(name, ".pdf") {
@@ -98,6 +105,21 @@ var jobs = []job{
 		id := r.want(ok, "execute_command", args{"command": "cat", "background": true}).data.Job
 		r.want(ok, "job", args{"id": id, "stdin": prose(0, n), "wait": 10})
 	}},
+	{"job on a terminal", 100, func(r *trial, n int) {
+		id := r.startJob("wc -l", true)
+		r.want(ok, "job", args{"id": id, "stdin": prose(0, n), "eof": true, "until": "exit"})
+	}},
+	{"execute_command on a terminal", 2000, func(r *trial, n int) {
+		got := r.want(ok, "execute_command", args{"command": fmt.Sprint("seq ", n), "tty": true})
+		r.expectIn(got.data.Output, fmt.Sprintf("\n%d", n), true)
+	}},
+	{"execute_command through the proxy", 5, func(r *trial, n int) {
+		mirror := newMirror(r.t)
+		r.flags = []string{"--allow-domain", mirror}
+		loop := fmt.Sprintf("for ((i = 0; i < %d; i++)); do %s; exec {fd}>&-; done", n, fetchThroughProxy(mirror, "a"))
+		r.expect("the answers", r.run(loop+" | grep -c served").data.Output, fmt.Sprintln(n))
+	}},
+	{"write_file below new folders", 10, func(r *trial, n int) { write(r, strings.Repeat("d/", n)+"a", "a") }},
 	{"history of a path", 20, func(r *trial, n int) { makeChanges(r, n); r.want(ok, "history", args{"path": "b"}) }},
 	{"history of a change", 20, func(r *trial, n int) { editFiles(r, n); r.want(ok, "history", args{"id": 1}) }},
 	{"undo of many files", 20, func(r *trial, n int) { editFiles(r, n); r.want(ok, "undo", args{}) }},
@@ -108,9 +130,11 @@ var jobs = []job{
 // Times are only logged, since they depend on the machine.
 func TestGrowth(t *testing.T) {
 	needLong(t)
-	all := append(documentJobs("a.pdf", paragraphs), documentJobs("a.docx", paragraphs)...)
-	for _, j := range append(append(all, documentJobs("a.xlsx", table)...), jobs...) {
-		t.Run(j.name, func(t *testing.T) {
+	all := slices.Concat(documentJobs("a.pdf", paragraphs), documentJobs("a.docx", paragraphs),
+		documentJobs("a.xlsx", table), jobs, officeJobs)
+	crew, rows := newCrew(t), make([]string, len(all))
+	for i, j := range all {
+		crew.run(j.name, false, func(t *testing.T) {
 			var costs []cost
 			for _, times := range []int{1, 10, 100} {
 				r := newTrial(t, t.TempDir())
@@ -118,10 +142,15 @@ func TestGrowth(t *testing.T) {
 				r.stop()
 				costs = append(costs, r.cost)
 			}
-			t.Logf("%v; %v; %v; the last step took %.1f times the CPU", costs[0], costs[1], costs[2], costs[2].cpu.Seconds()/costs[1].cpu.Seconds())
+			rows[i] = fmt.Sprintf("| %s | %d | %s | %s | %s | %.1f |\n", j.name, j.usual,
+				costs[0].brief(), costs[1].brief(), costs[2].brief(), costs[2].cpu.Seconds()/costs[1].cpu.Seconds())
+			t.Log(j.name, costs)
 			if first, second := costs[1].peak-costs[0].peak, costs[2].peak-costs[1].peak; second > 20*max(first, 4*mib) {
 				t.Errorf("memory grew by %d MiB and then by %d MiB, faster than the input", first/mib, second/mib)
 			}
 		})
 	}
+	crew.all.Wait()
+	t.Logf("%d cases:\n| Case | Usual size | Once | 10 times | 100 times | CPU time of the last over the second |\n%s",
+		len(all), strings.Join(rows, ""))
 }

@@ -4,8 +4,10 @@ package stress
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,11 +16,22 @@ import (
 // refusedIf is the outcome of a call that is past its limit by so much.
 func refusedIf(past int) string { return map[bool]string{false: ok, true: "too_large"}[past > 0] }
 
-// limits try each default at its value when past is 0, and just beyond when it is 1.
-var limits = []struct {
+// A limit is tried at its value when past is 0, and just beyond when it is 1.
+// Its name is the one in the tables of docs/cli.md. After a colon, it says how this trial differs from another.
+type limit struct {
 	name string
 	try  func(r *trial, past int)
-}{
+}
+
+// waitingLimits take long, and use no processor.
+var waitingLimits = []limit{
+	{"command-seconds", func(r *trial, past int) {
+		got := r.want(ok, "execute_command", args{"command": fmt.Sprint("sleep ", 115+10*past)})
+		r.expect("timed_out", got.data.TimedOut, past > 0)
+	}},
+}
+
+var fileLimits = []limit{
 	{"result-chars", func(r *trial, past int) {
 		r.put(r.t, "a", sized(30_000+past))
 		r.expect("truncated", r.want(ok, "read_file", args{"file_path": "a"}).data.Truncated, past > 0)
@@ -44,12 +57,12 @@ var limits = []struct {
 		r.expect("the page", fmt.Sprint(len(got.Matches), got.Truncated), fmt.Sprint(100, past > 0))
 	}},
 	{"argument-bytes", tryArguments},
-	{"argument-bytes over HTTP", func(r *trial, past int) { r.overHTTP = true; tryArguments(r, past) }},
+	{"argument-bytes: over HTTP", func(r *trial, past int) { r.overHTTP = true; tryArguments(r, past) }},
 	{"file-bytes", func(r *trial, past int) {
 		r.put(r.t, "a", sized(256*mib+past))
 		r.want(refusedIf(past), "edit_file", args{"file_path": "a", "old_str": "END", "new_str": "FIN"})
 	}},
-	{"file-bytes and undo", func(r *trial, past int) {
+	{"file-bytes: undo", func(r *trial, past int) {
 		r.put(r.t, "a", sized(256*mib-1+past))
 		r.want(refusedIf(past), "write_file", args{"file_path": "a", "content": "!", "append": true})
 		if past == 0 {
@@ -58,7 +71,7 @@ var limits = []struct {
 		}
 		r.expect("the size", sizeOf(r.path("a")), int64(256*mib-1+past))
 	}},
-	{"file-bytes does not bind reading", func(r *trial, past int) {
+	{"file-bytes: not for reading", func(r *trial, past int) {
 		r.put(r.t, "a", sized(256*mib+past))
 		r.expect("the last line's end", strings.HasSuffix(r.want(ok, "read_file", args{"file_path": "a", "offset": -1}).data.Content, "END"), true)
 		r.expect("hits", len(r.want(ok, "grep", args{"pattern": "END"}).data.Matches), 1)
@@ -91,10 +104,6 @@ var limits = []struct {
 		}
 		r.want(refusedIf(past), "apply_changes", args{"changes": steps})
 		r.expect("the copies", sizeOf(r.path("copy*")), int64(gib*(1-past)))
-	}},
-	{"command-seconds", func(r *trial, past int) {
-		r.t.Parallel() // it only sleeps
-		r.expect("timed_out", r.want(ok, "execute_command", args{"command": fmt.Sprint("sleep ", 115+10*past)}).data.TimedOut, past > 0)
 	}},
 	{"max-command-seconds", func(r *trial, past int) {
 		r.want(refusedIf(past), "execute_command", args{"command": "true", "timeout": 3600 + past})
@@ -135,7 +144,7 @@ var limits = []struct {
 		r.want(ok, "write_file", args{"file_path": "b", "content": "b"})
 		r.want([]string{ok, "not_found"}[past], "undo", args{"id": 1})
 	}},
-	{"a delete that can be saved", func(r *trial, past int) {
+	{"history-bytes: a delete", func(r *trial, past int) {
 		r.putNoise("a", gib+past)
 		r.want(refusedIf(past), "delete_file", args{"file_path": "a"})
 		if past > 0 {
@@ -153,15 +162,71 @@ func tryArguments(r *trial, past int) {
 	r.expect("the file", r.exists("a"), past == 0)
 }
 
+func allLimits() []limit {
+	return slices.Concat(waitingLimits, fileLimits, tableLimits, documentLimits, formatLimits, commandLimits, serverLimits)
+}
+
 func TestLimits(t *testing.T) {
 	needLong(t)
-	for _, limit := range limits {
+	limits, crew := allLimits(), newCrew(t)
+	costs := make([][2]cost, len(limits))
+	for i, limit := range limits {
 		for past, side := range []string{"at", "past"} {
-			t.Run(limit.name+"/"+side, func(t *testing.T) {
+			crew.run(limit.name+"/"+side, i < len(waitingLimits), func(t *testing.T) {
 				r := newTrial(t, t.TempDir())
 				limit.try(r, past)
+				costs[i][past] = r.most
 				t.Log(r.most)
 			})
+		}
+	}
+	crew.all.Wait()
+	report := "| Limit | At it | Just past it |\n"
+	for i, limit := range limits {
+		if costs[i] != [2]cost{} {
+			report += fmt.Sprintf("| %s | %s | %s |\n", limit.name, costs[i][0].brief(), costs[i][1].brief())
+		}
+	}
+	t.Logf("CPU time of the slowest call, and peak memory:\n%s", report)
+}
+
+// untried are the documented limits that have no trial here, with the reason. docs/performance.md names them.
+var untried = map[string]string{
+	"sandbox-minutes":                          "it needs a container",
+	"sandbox-bytes":                            "it needs a container",
+	"sandbox-processes":                        "it needs a container",
+	"signature-bytes":                          "passing it changes only the speed",
+	"index-seconds":                            "what is indexed in a time depends on the machine",
+	"Time for converting a document":           "it takes minutes of processor time",
+	"Time for one page of a PDF":               "what is drawn in a time depends on the machine",
+	"Characters and paragraphs of a .doc file": "no program at hand writes such a file quickly",
+}
+
+func TestEachDocumentedLimitHasATrial(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/cli.md")
+	must(t, err)
+	_, section, _ := strings.Cut(string(page), "\n## Limits\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	documented := map[string]bool{}
+	for line := range strings.Lines(strings.ReplaceAll(section, "`", "")) {
+		cells := strings.Split(line, " | ")
+		if len(cells) > 1 && cells[0] != "| Name" && cells[0] != "| What" {
+			documented[strings.TrimPrefix(cells[0], "| ")] = true
+		}
+	}
+	known := slices.Collect(maps.Keys(untried))
+	for _, limit := range allLimits() {
+		name, _, _ := strings.Cut(limit.name, ":")
+		known = append(known, name)
+	}
+	for _, name := range known {
+		if !documented[name] {
+			t.Errorf("%q is not in the tables of limits", name)
+		}
+	}
+	for name := range documented {
+		if !slices.Contains(known, name) {
+			t.Errorf("%q has no trial", name)
 		}
 	}
 }

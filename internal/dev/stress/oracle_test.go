@@ -20,7 +20,17 @@ const tempPrefix = ".kidglove-tmp-"
 var boards = []string{"shared/left", "shared/right/board"}
 
 // A share is what one client alone changes: the files in its folder, and its line of each board.
+// A document stands for what [contentOf] finds in it.
 type share map[string]string
+
+func (s share) countTexts() (n int) {
+	for path := range s {
+		if strings.HasSuffix(path, ".txt") {
+			n++
+		}
+	}
+	return n
+}
 
 // shareOf reads the disk itself, so that no fault in kidglove can hide one.
 func (s site) shareOf(client string) (share, error) {
@@ -30,7 +40,9 @@ func (s site) shareOf(client string) (share, error) {
 			return err
 		}
 		content, err := os.ReadFile(s.path(path))
-		found[path] = string(content)
+		if err == nil {
+			found[path], err = contentOf(path, content)
+		}
 		return err
 	})
 	for _, board := range boards {

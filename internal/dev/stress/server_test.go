@@ -123,13 +123,17 @@ const (
 
 type reply struct {
 	outcome, text string
+	images        [][]byte
 	data          struct {
 		Change, Job, Total int
 		Content, Output    string
-		ExitCode           int `json:"exit_code"`
+		NextPages          string `json:"next_pages"`
+		ExitCode           int    `json:"exit_code"`
 		Truncated          bool
 		TimedOut           bool `json:"timed_out"`
-		Uncovered          []string
+		Uncovered, Notes   []string
+		Rows               [][]any
+		TotalRows          int `json:"total_rows"`
 		Entries, Matches   []any
 		Changes            []struct{ ID int }
 	}
@@ -141,7 +145,14 @@ func (s *session) call(ctx context.Context, tool string, arguments args) (r repl
 		return reply{outcome: noAnswer, text: err.Error()}
 	}
 	r.outcome = ok
-	r.text = result.Content[0].(*mcp.TextContent).Text
+	for _, content := range result.Content {
+		switch content := content.(type) {
+		case *mcp.TextContent:
+			r.text += content.Text
+		case *mcp.ImageContent:
+			r.images = append(r.images, content.Data)
+		}
+	}
 	if result.IsError {
 		r.outcome, _, _ = strings.Cut(r.text, ":")
 	}

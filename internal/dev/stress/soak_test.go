@@ -31,6 +31,7 @@ type soak struct {
 	steady, victims []*post
 	writing         sync.Mutex // held by the command that writes
 	largestCapture  int64
+	mirror          string // the address of a web server that commands may reach
 
 	mu    sync.Mutex
 	tally map[string]map[string]int
@@ -49,13 +50,13 @@ func (p *post) current() *server {
 	return p.server
 }
 
-func (p *post) restart(s site) error {
+func (p *post) restart(s *soak) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.server != nil {
 		p.server.kill()
 	}
-	next, err := s.start(p.overHTTP, "--limit", historyLimit)
+	next, err := s.start(p.overHTTP, "--limit", historyLimit, "--allow-domain", s.mirror)
 	if err == nil {
 		p.server = next
 	}
@@ -73,10 +74,11 @@ func (s *soak) count(what, outcome string) {
 
 func newSoak(t *testing.T) *soak {
 	s := &soak{site: newSite(t, smallDisk(t, diskBytes)), began: time.Now(), tally: map[string]map[string]int{}}
+	s.mirror = newMirror(t)
 	var posts []*post
 	for i := range httpServers + stdioServers {
 		p := &post{overHTTP: i < httpServers}
-		must(t, p.restart(s.site))
+		must(t, p.restart(s))
 		t.Cleanup(func() { p.server.kill() })
 		posts = append(posts, p)
 		if i == 0 || i == httpServers {
@@ -89,6 +91,7 @@ func newSoak(t *testing.T) *soak {
 	for i := range clients {
 		c := &client{soak: s, name: fmt.Sprintf("c%02d", i), post: posts[i%httpServers], random: rand.New(rand.NewPCG(*seed, uint64(i))), share: share{}}
 		c.protocol = []string{"2025-11-25", "2026-07-28"}[i/httpServers%2]
+		c.writesOffice = i%3 == 0 // both steady servers have such a client
 		if i < stdioServers {
 			c.post = posts[httpServers+i]
 		}
@@ -228,6 +231,11 @@ func (s *soak) report(t *testing.T) {
 	}
 	t.Logf("history %d KiB, capture %d KiB and at most %d KiB",
 		sizeOf(s.state+"/workspaces/*/*.log")/kib, sizeOf(s.state+"/workspaces/*/capture/*")/kib, s.largestCapture/kib)
+	for _, tool := range []string{"convert", "query"} {
+		if s.tally["all of "+tool][ok] == 0 {
+			t.Errorf("no call of %s succeeded; run for longer", tool)
+		}
+	}
 	for _, outcome := range []string{ok, noAnswer, "io"} {
 		if s.tally["transaction"][outcome] == 0 {
 			t.Errorf("no transaction had the outcome %q; run for longer", outcome)

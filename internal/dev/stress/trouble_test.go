@@ -20,12 +20,12 @@ func (s *soak) killOne(random *rand.Rand) error {
 		for began := time.Now(); time.Since(began) < time.Second; time.Sleep(200 * time.Microsecond) {
 			if victim := s.stopInMidCommit(); victim != nil {
 				s.count("kills", "in mid-commit")
-				return victim.restart(s.site)
+				return victim.restart(s)
 			}
 		}
 	}
 	s.count("kills", "at random")
-	return s.victims[random.IntN(len(s.victims))].restart(s.site)
+	return s.victims[random.IntN(len(s.victims))].restart(s)
 }
 
 // stopInMidCommit returns a victim that it has stopped with the lock held and temporary files made, or nil.
