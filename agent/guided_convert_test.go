@@ -30,9 +30,11 @@ func TestGuidedRecoding(t *testing.T) {
 		"Convert the .txt files in logs/ from GBK to UTF-8": {"logs/1.txt": note},
 		"Convert the files in logs/ to UTF-8, except 1.txt": {"logs/8.log": note},
 		"把 a.txt 的编码改成带 BOM 的 UTF-8，现在是 GBK":                {"a.txt": "\ufeff" + note},
+		"把 logs 目录下的 txt 文件转成 UTF-8，放到 out 目录，原文件不要动":       {"out/1.txt": note},
+		"I can not read a.txt, as my editor expects UTF-8":  {"a.txt": note},
 		"Save a.txt as b.txt in UTF-8":                      {"b.txt": note},
 	} {
-		for _, action := range []string{"convert", "export"} {
+		for _, action := range []string{"convert", "export", "write"} {
 			want := folder{"a.txt": gbk(note), "logs/1.txt": gbk(note), "logs/8.log": gbk(note), "logs/a.png": "\x89PNG\x00"}
 			_, dir := converted(t, want, action, request)
 			maps.Copy(want, changed)
@@ -48,6 +50,10 @@ func TestGuidedExportsMergesAndCuts(t *testing.T) {
 		"export", "Convert all the Markdown files in in/ to PDF",
 		"convert", "Merge c.pdf, a.pdf and b.pdf into all.pdf",
 		"convert", "Make ba.pdf out of b.pdf and a.pdf",
+		"convert", "Append a.pdf to the end of c.pdf and save the result as ca.pdf",
+		"convert", "合并 a.pdf、b.pdf 和 c.pdf，存为 cab.pdf，c.pdf 放最前面",
+		"write", "Combine b.md and d.txt into one PDF, bd.pdf",
+		"move", "Convert d.txt to d.docx",
 		"convert", "把 in 文件夹里的 PDF 合并成 合集.pdf",
 		"convert", "Save pages 2 to 3 of all.pdf as rest.pdf",
 		"export", "把 all.pdf 的前两页存为 two.pdf",
@@ -56,6 +62,7 @@ func TestGuidedExportsMergesAndCuts(t *testing.T) {
 	for file, want := range map[string]string{
 		"all.pdf": "Gamma Alpha Beta", "合集.pdf": "Alpha Beta Gamma", "rest.pdf": "Alpha Beta",
 		"two.pdf": "Gamma Alpha", "ends.pdf": "Gamma Beta", "ba.pdf": "Beta Alpha",
+		"ca.pdf": "Gamma Alpha", "cab.pdf": "Gamma Alpha Beta", "bd.pdf": "Beta Delta", "d.docx": "Delta", "in/d.txt": "Delta",
 	} {
 		result, err := a.Tools.Call(t.Context(), "read_file", []byte(`{"file_path":"`+file+`"}`))
 		words := slices.DeleteFunc(strings.Fields(result.Text), func(word string) bool {

@@ -17,11 +17,15 @@ var ledgers = folder{
 	"sales.csv": "id,date,region,\"it's \"\"x\"\"\",amount\n" +
 		"A1,2026-01-05,North,p,100\nA2,2026-02-07,South,p,250.5\nA3,2026-02-20,North,q,n/a\n" +
 		"A4,2026-03-01,O'Hare,q,300\nA5,2026-03-09,North,q,200\nA6,2026-03-10,,q,40\n",
-	"paid.csv":  "ref,paid\nA1,60\nA1,40\nA2,250\nA4,300\n,5\nB9,7\n",
-	"销售.csv":    gbk("地区,数量,单价\r\n华东,2,6000\r\n华南,1,300\r\n华东,3,100\r\n"),
-	"m/jan.csv": "who,hours\nAnn,1\n",
-	"m/feb.csv": "hours,who\n2,Ann\n4,Bo\n",
-	"notes.txt": "Prices rose.\n",
+	"paid.csv":   "ref,paid\nA1,60\nA1,40\nA2,250\nA4,300\n,5\nB9,7\n",
+	"销售.csv":     gbk("地区,数量,单价\r\n华东,2,6000\r\n华南,1,300\r\n华东,3,100\r\n"),
+	"m/jan.csv":  "who,hours\nAnn,1\n",
+	"m/feb.csv":  "hours,who\n2,Ann\n4,Bo\n",
+	"m2/dup.csv": "部门,楼层\n研发部,1\n研发部,2\n",
+	"费用.csv":     "单号,部门,报销人,已付,金额\nB1,研发部,王芳,是,50\nB2,市场部,李强,否,40\nB3,市场部,李强,是,30\nB4,研发部,赵敏,否,5\n",
+	"orders.csv": "order,sku,units\nO1,7,1\nO2,8,4\nO3,8,5\nO4,9,6\nO5,6,1\n",
+	"items.csv":  "sku,product,shelf,price\n7,Desk,Big item,100\n8,Lamp,Gadget,20\n9,Pen,Gadget,1\n",
+	"notes.txt":  "Prices rose.\n",
 }
 
 func querying(pairs ...string) *fields {
@@ -95,6 +99,26 @@ func TestAGuidedQueryAnswersAndSaysWhatItComputed(t *testing.T) {
 			querying("comparison", `"differences"`, "number", `"Difference > 50"`), "A5", "Difference > 50",
 		},
 		{"Add up the hours in the folder m", totalling("comparison", `"together"`), "7", "all 3 rows"},
+		{"Add up sales.csv for Q1 2026", totalling(), "890.5", "date ≥ 2026-01 and date ≤ 2026-03"},
+		{"Average sales.csv for North, to 1 decimal place", totalling(), "150", "Average"},
+
+		// The request's words decide, whatever the model says.
+		{"How many orders has orders.csv?", replying("action", `"answer"`), "5", "Count"},
+		{"How many units are in orders.csv?", listing(), "17", "Total units"},
+		{"How many skus are in orders.csv?", listing(), "4", "Different values of sku"},
+		{"费用.csv 里每个部门的笔数和总金额", listing(), "市场部 研发部", "| 市场部 | 2 | 70 |"},
+		{"费用.csv 里单笔金额最大的 2 笔", totalling(), "B1 B2", "前 2 名"},
+		{"费用表里谁花的最多？", totalling(), "李强", "| 李强 | 70 |"},
+		{"费用.csv 里市场一共花了多少", totalling(), "70", "部门 = 市场部"},
+		{"费用.csv 里已付的一共多少", totalling("value", `"是"`), "80", "已付 = 是"},
+		{"Which rows does paid.csv have that are missing from sales.csv?", listing("key", `"ref / id"`), " B9", "is not in sales.csv"},
+
+		{"Merge m/jan.csv and m/feb.csv", replying("action", `"export"`), "Ann Ann Bo", "all 3 rows"},
+
+		// One table is looked up in another.
+		{"Total the units of orders.csv per shelf of items.csv", totalling(), " Big item Gadget", "1 rows of orders.csv have a sku"},
+		{"The top 2 products by revenue, from items.csv and orders.csv", totalling(), "Lamp Desk", "| Lamp | 180 |"},
+		{"Total the units by sku, from orders.csv and items.csv", totalling(), "6 7 8 9", "| 8 | Lamp | 9 |"},
 	} {
 		t.Run(c.request, func(t *testing.T) {
 			a, dir := guided(t, c.model, ledgers)
@@ -167,7 +191,12 @@ func TestAGuidedQueryThatWouldIgnorePartOfTheRequestIsNotDone(t *testing.T) {
 		model   *fields
 		reason  string
 	}{
-		{"Add up West in sales.csv", totalling("only", `"yes"`), "none of the table's values"},
+		{"Add up the west in sales.csv", totalling("only", `"yes"`), "none of the table's values"},
+		{"Add up West over 100 in sales.csv", totalling(), `"West", which is no value`},
+		{"How many rows of sales.csv are overdue?", querying("calculate", `["count"]`), "overdue"},
+		{"费用.csv 里销售部一共花了多少", totalling(), "销售部"},
+		{"Which rows of sales.csv are above average?", listing(), "something else"},
+		{"Total 费用.csv by the 楼层 of dup.csv", totalling(), "just one row"},
 		{"Add up last month in sales.csv", totalling(), "last month"},
 		{"Add up store 17 in sales.csv", totalling("number", `"something else"`), "17"},
 		{"The median of sales.csv", querying("calculate", `["other"]`), "something else"},

@@ -141,6 +141,105 @@ func TestGuidedActions(t *testing.T) {
 			folder{"a.md": "We receive it\n"},
 		},
 		{
+			"In db.ini set the host to b2 and the size to 25",
+			replying("action", `"edit"`,
+				"changes", `[{"file":"db.ini","line":"host=a1","old":"a1","new":"b2"}]`,
+				"changes", `[{"file":"db.ini","line":"[db]","old":"host=a1 port=5 size=10","new":"host=b2 port=5 size=25"}]`),
+			folder{"db.ini": "[db]\nhost=a1\nport=5\nsize=10\n"},
+			folder{"db.ini": "[db]\nhost=b2\nport=5\nsize=25\n"},
+		},
+		{
+			"In plan.md the deadline moved from 3 May to 17 May",
+			replying("action", `"edit"`, "changes", `[{"file":"plan.md","line":"Due 3 May.","old":"3","new":"17"}]`),
+			folder{"plan.md": "Due 3 May.\n3 copies\nNone after 3 May.\n"},
+			folder{"plan.md": "Due 17 May.\n3 copies\nNone after 17 May.\n"},
+		},
+		{
+			"Bump the version in a.json to 2",
+			replying("action", `"edit"`,
+				"changes", `[{"file":"a.json","line":"{\"version\": 1}","old":"1}","new":"2"}]`,
+				"changes", `[{"file":"a.json","line":"{\"version\": 1}","old":"1","new":"2"}]`),
+			folder{"a.json": `{"version": 1}`},
+			folder{"a.json": `{"version": 2}`},
+		},
+		{
+			"看看 a.ini 的端口哪里错了，并改成 81",
+			replying("action", `"send"`, "action", `"finish"`, "changes", `[{"file":"a.ini","line":"port=80","old":"80","new":"81"}]`),
+			folder{"a.ini": "port=80\n"},
+			folder{"a.ini": "port=81\n"},
+		},
+		{
+			"When does the lease end? Write the year to end.txt",
+			replying("from", `"request"`, "read", `"lease"`, "content", `"2028"`),
+			folder{"lease.txt": "It ends in 2028."},
+			folder{"lease.txt": "It ends in 2028.", "end.txt": "2028\n"},
+		},
+		{
+			"Draft a reply to tom.txt and save it as reply.txt",
+			replying("action", `"write"`, "content", `"Sorry about order 55."`),
+			folder{"tom.txt": "Order 55 broke."},
+			folder{"tom.txt": "Order 55 broke.", "reply.txt": "Sorry about order 55.\n"},
+		},
+		{
+			"Turn talk.txt into minutes, out.md",
+			replying("action", `"write"`, "content", `"We launch on 22 June. Raj orders badges."`),
+			folder{"talk.txt": "launch 22 June\nRaj orders badges\nnewsletter paused\n"},
+			folder{
+				"talk.txt": "launch 22 June\nRaj orders badges\nnewsletter paused\n",
+				"out.md":   "We launch on 22 June. Raj orders badges.\n\n## Also in the notes\n\n- newsletter paused\n",
+			},
+		},
+		{
+			"Save only the Ann rows of a.csv as b.csv",
+			replying("action", `"export"`, "calculate", `["list"]`),
+			folder{"a.csv": "who,n\nAnn,1\nBob,2\n"},
+			folder{"a.csv": "who,n\nAnn,1\nBob,2\n", "b.csv": "\ufeffwho,n\r\nAnn,1\r\n"},
+		},
+		{
+			"Remove the line about the fax from a.md",
+			replying("action", `"edit"`,
+				"changes", `[{"file":"a.md","line":"# Office","old":"# Office","new":""}]`,
+				"changes", `[{"file":"a.md","line":"The fax is broken","old":"fax","new":""}]`),
+			folder{"a.md": "# Office\nThe fax is broken\nTea\n"},
+			folder{"a.md": "# Office\nTea\n"},
+		},
+		{
+			"Mark the dentist as done in a.md",
+			replying("action", `"edit"`, "changes", `[{"file":"a.md","line":"- [ ] Dentist","old":"Dentist","new":""}]`),
+			folder{"a.md": "- [ ] Milk\n- [ ] Dentist\n"},
+			folder{"a.md": "- [ ] Milk\n- [x] Dentist\n"},
+		},
+		{
+			"Add *.log to .gitignore",
+			replying("action", `"append"`, "text", `".gitignore\n*/*.log"`),
+			folder{".gitignore": "dist\n"},
+			folder{".gitignore": "dist\n*.log\n"},
+		},
+		{
+			"在 a.md 最后加一条：交预算",
+			replying("action", `"append"`, "text", `"提交"`),
+			folder{"a.md": "9. 订会议室\n"},
+			folder{"a.md": "9. 订会议室\n10. 交预算\n"},
+		},
+		{
+			"把 临时 文件夹改名为 草稿",
+			replying("action", `"move"`),
+			folder{"临时/a.txt": "1", "临时/子/b.txt": "2"},
+			folder{"草稿/a.txt": "1", "草稿/子/b.txt": "2"},
+		},
+		{
+			"Move the folder tmp into old",
+			replying("action", `"move"`),
+			folder{"tmp/sub/b.txt": "2", "old/a.txt": "1"},
+			folder{"old/tmp/sub/b.txt": "2", "old/a.txt": "1"},
+		},
+		{
+			"把 a.txt 复制为 6月月报.txt",
+			replying("action", `"export"`),
+			folder{"a.txt": "x", "旧/月报.txt": "y"},
+			folder{"a.txt": "x", "旧/月报.txt": "y", "6月月报.txt": "x"},
+		},
+		{
 			"给 a.ini 做个备份",
 			replying("action", `"export"`),
 			folder{"a.ini": "x=1"},
@@ -292,6 +391,7 @@ func TestGuidedActions(t *testing.T) {
 
 func TestAGuidedJobThatCannotBeDoneSaysSoAndChangesNothing(t *testing.T) {
 	given := folder{"bill.txt": "Total: 481\n", "x/a.txt": "", "y/a.txt": "", ".env": "KEY=1\n", "old.md": "mine\n"}
+	given["app.conf"] = "port = 80\n"
 	writing := func(content string) *fields { return replying("action", `"write"`, "content", content) }
 	editing := func(old, replacement string) *fields {
 		change := fmt.Sprintf(`[{"file":"bill.txt","line":"Total: 481","old":%q,"new":%q}]`, old, replacement)
@@ -315,6 +415,9 @@ func TestAGuidedJobThatCannotBeDoneSaysSoAndChangesNothing(t *testing.T) {
 		{"Email bill.txt to my boss", replying("action", `"send"`), "no action"},
 		{"Email bill.txt to my boss", replying("action", `"export"`), "no name, format or folder"},
 		{"Fix the typo in bill.txt", editing("Total", "Amount"), "does not ask for amount"},
+		{"Change the timeout in app.conf to 60", replying("action", `"edit"`,
+			"changes", `[{"file":"app.conf","line":"port = 80","old":"80","new":"60"}]`), "does not speak of port"},
+		{"按公司模板把 bill.txt 做成 a.docx", replying(), "template that the request speaks of was not found"},
 		{"Sort bill.txt", editing("Total: 481", ""), "does not ask to remove"},
 		{"Turn the standups into a summary, week.md", replying("from", `"request"`), "not found"},
 		{"Add up bill.txt", replying("action", `"compute"`, "action", `"answer"`, "command", `"awk '{n+=$1}'"`, "answer", `"7"`), "7"},
@@ -486,5 +589,62 @@ func TestEitherLoopContinuesAGuidedConversation(t *testing.T) {
 	messages := ordinary.requests[0].Messages
 	if messages[1].Calls[0].ID != messages[2].CallID || !strings.Contains(messages[2].Text, "room.md") {
 		t.Errorf("the ordinary loop is shown %+v", messages)
+	}
+}
+
+func TestWhatACommandPrintsIsNotRetypedOrGuessed(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("the commands need sh")
+	}
+	a, dir := guided(t, replying(), folder{"gen.sh": "echo 'row  1'; echo 2\n", "app.log": "a\nb\nc\n"})
+	if _, err := a.Run(t.Context(), "Run sh gen.sh and save what it prints to out.txt"); err != nil {
+		t.Fatal(err)
+	}
+	if got := contents(t, dir)["out.txt"]; got != "row  1\n2\n" {
+		t.Errorf("got %q", got)
+	}
+	a.Model = replying("action", `"answer"`, "command", `"grep -c '' app.log"`)
+	outcome, err := a.Run(t.Context(), "How many lines does app.log have?")
+	if err != nil || !strings.HasSuffix(outcome.Answer, "\n3") {
+		t.Errorf("got %q, %v", outcome.Answer, err)
+	}
+}
+
+func TestAGuidedFollowUpUsesTheLastFileOrResult(t *testing.T) {
+	a, dir := guided(t, nil, folder{"a.ini": "port=80\n", "b.ini": "port=80\n", "n.csv": "who,n\nAnn,1\nAnn,2\nB|o,4\n"})
+	editing := func(old, replacement string) *fields {
+		return replying("action", `"edit"`, "changes",
+			fmt.Sprintf(`[{"file":"a.ini","line":"port=%[1]s","old":%[1]q,"new":%[2]q}]`, old, replacement))
+	}
+	var past agent.Conversation
+	for _, turn := range []struct {
+		request string
+		model   *fields
+	}{
+		{"Set the port in a.ini to 70", editing("80", "70")},
+		{"Actually make it 71", editing("70", "71")},
+		{"Total n.csv by who", totalling()},
+		{"Save that as sums.csv", replying("action", `"export"`)},
+	} {
+		a.Model = turn.model
+		if _, err := a.Continue(t.Context(), &past, turn.request); err != nil {
+			t.Fatalf("%s: %v", turn.request, err)
+		}
+	}
+	got := contents(t, dir)
+	if got["a.ini"] != "port=71\n" || !strings.HasSuffix(got["sums.csv"], "who,Total n\nAnn,3\nB|o,4\n") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestKidgloveAndNotTheModelFindsTheCheapest(t *testing.T) {
+	model := replying("action", `"answer"`, "read", `"quote"`, "answer", `"Birch"`)
+	a, _ := guided(t, model, folder{"quotes/a.txt": "Alder: 1,180", "quotes/b.txt": "Birch: 950", "quotes/c.txt": "Cedar: 4620"})
+	if _, err := a.Run(t.Context(), "Which quote is the cheapest?"); err != nil {
+		t.Fatal(err)
+	}
+	last := model.requests[len(model.requests)-1].Messages[0].Text
+	if !strings.Contains(last, "Birch") || strings.Contains(last, "Alder") || strings.Contains(last, "Cedar") {
+		t.Errorf("the answer is written from %s", last)
 	}
 }

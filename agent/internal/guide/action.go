@@ -134,6 +134,9 @@ func (j *job) takeAction(ctx context.Context, part string, need need) (string, e
 		if err != nil || chosen == finish {
 			return chosen, err
 		}
+		if firstReason == nil {
+			chosen = j.overrule(ctx, part, chosen, offered)
+		}
 		i := slices.IndexFunc(offered, func(a action) bool { return a.name == chosen })
 		if !j.hasTool(offered[i].tool) {
 			return chosen, notDone("it needs the tool %s, which is not offered here", offered[i].tool)
@@ -151,6 +154,32 @@ func (j *job) takeAction(ctx context.Context, part string, need need) (string, e
 		return "", notDone("no action fits the request")
 	}
 	return "", notDone("%v", firstReason)
+}
+
+// overrule returns the action to take in place of a chosen one that would only look like the
+// result: a guessed figure, a retyped document, or a file with a new name and its old format.
+func (j *job) overrule(ctx context.Context, part, chosen string, offered []action) string {
+	isOffered := func(name string) bool {
+		return slices.ContainsFunc(offered, func(a action) bool { return a.name == name })
+	}
+	own := j.request.part(part)
+	mayPassFor := slices.Contains([]string{"write", "move", "edit", "replace"}, chosen) && j.hasTool("convert")
+	switch {
+	case isOffered("write") && chosen == "export" && j.keepsLastTable():
+		return "write"
+	case isOffered("edit") && chosen == "send" && j.request.ordersChange() && !sending().MatchString(j.request.words()):
+		return "edit"
+	case isOffered("query") && j.needsQuery(ctx, part, chosen):
+		return "query"
+	case isOffered("convert") && mayPassFor && own.recodes() && own.targetEncoding() != "" && len(j.created) == 0 &&
+		!rewording().MatchString(own.words()):
+		return "convert"
+	case isOffered("export") && mayPassFor && j.onlyChangesFormat(own):
+		return "export"
+	case isOffered("compute") && (chosen == "answer" || chosen == "write") && j.needsCommand(part):
+		return "compute"
+	}
+	return chosen
 }
 
 // substitutes are the actions that may serve when one turns out not to fit. No other is
@@ -174,11 +203,17 @@ func (j *job) offer(need need) []action {
 		if mustCreate && !a.makesFile {
 			return false
 		}
+		if j.request.template.path != "" && len(j.created) == 0 && !j.canUseTemplate(a) {
+			return false
+		}
 		// Pages and archives that are retyped would only look like the result.
 		if a.name == "write" && len(j.reports) == 0 && j.onlyConverts() {
 			return false
 		}
-		if a.name == "answer" && len(j.missingOutputs()) > 0 {
+		if a.name == "answer" && (len(j.missingOutputs()) > 0 || (need == mustAct && j.request.ordersChange())) {
+			return false
+		}
+		if a.name != "compute" && need == mustAct && j.savesWhatRuns() && j.hasTool("execute_command") {
 			return false
 		}
 		return a.applies(j) && (a.tool != "execute_command" || j.hasTool(a.tool))
@@ -236,6 +271,8 @@ func (j *job) chooseAction(ctx context.Context, part string, offered []action, n
 	}
 	return j.choose(ctx, j.prompt(menu.String()+"\n"+examples, question), "action", names...)
 }
+
+var sending = lazyPattern(`(?i)\b(e-?mail|mail|send|print|upload|post|fax)\b|发[给送到邮]|打印|上传|邮件`)
 
 // decline is the action for what the guided loop cannot do. Without it the model would take
 // the nearest other action, and the job would pass for done.

@@ -1,6 +1,7 @@
 package guide
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -12,7 +13,16 @@ func (j *job) answer(ctx context.Context, _ string) error {
 	if err != nil {
 		return err
 	}
+	sources, err = j.withExtreme(ctx, sources)
+	if err != nil {
+		return err
+	}
 	shown, cut := j.excerpts(sources)
+	words := j.request.words()
+	if cut && (measuring().MatchString(words) || (isTable(sources[0].name) && asksCalculation(words))) {
+		return notDone("%s is too long for the model to read whole, and a part would give wrong figures",
+			sources[0].name)
+	}
 	question := "Answer the request briefly, from the facts above. If they do not hold the answer, say so. " +
 		j.request.language()
 	var unknown []string
@@ -46,6 +56,13 @@ func (j *job) evidence(ctx context.Context) ([]source, error) {
 	files := pathsOf(filter(j.request.names, func(n name) bool { return n.path != "" }))
 	if len(files) > 0 {
 		return j.read(ctx, files)
+	}
+	if j.request.seeksExtreme() { // each file counts, and not only those that match best
+		files, _, err := j.findMaterial(ctx)
+		if err != nil || len(files) > 1 {
+			sources, readErr := j.read(ctx, files)
+			return sources, cmp.Or(err, readErr)
+		}
 	}
 	names := j.files()
 	var scope []string

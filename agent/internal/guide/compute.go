@@ -64,12 +64,64 @@ func (j *job) compute(ctx context.Context, part string) error {
 	if err != nil {
 		return err
 	}
-	if len(j.missingOutputs()) > 0 {
+	if missing := j.missingOutputs(); len(missing) > 0 {
+		words := j.request.words()
+		isVerbatim := len(j.request.commands) == 1 && printing().MatchString(words) && !rewordsOutput().MatchString(words)
+		if isVerbatim && isPlainText(missing[0].text) {
+			return j.savePrinted(ctx, part)
+		}
 		return j.write(ctx, part)
 	}
 	for _, result := range j.commandOutputs {
 		j.reports = append(j.reports, "$ "+result.name+"\n"+strings.TrimSpace(result.text))
 	}
+	return nil
+}
+
+var (
+	printing      = lazyPattern(`(?i)\b(prints?|printed|output|results?|stdout)\b|输出|打印|结果`)
+	rewordsOutput = lazyPattern(`(?i)summar|translat|explain|\b(only|just|last|first)\b|总结|摘要|概括|翻译|解释|只|最后|第一`)
+)
+
+var measuring = lazyPattern(`(?i)\b(how many|number of|count( the)?) (\w+ )?(lines|words|characters|bytes|times)\b|` +
+	`\b(line|word) count|checksum|\b(md5|sha-?\d+)|(多少|几)个?(行|字|次)|[行字次]数|校验[和值码]|哈希`)
+
+// needsCommand reports whether a part asks for a count or a checksum of a named file, which a model cannot get by reading.
+// How many times something may be done is another question, so a Word file or a PDF is left to be read.
+func (j *job) needsCommand(part string) bool {
+	words := j.request.withoutNames(part)
+	isRead := slices.ContainsFunc(j.request.existing(), func(n name) bool { return isProse(n.path) || isDocument(n.path) })
+	match := measuring().FindString(words)
+	return match != "" && (!isRead || !(strings.Contains(match, "times") || strings.Contains(match, "次")))
+}
+
+// savesWhatRuns reports whether the request starts with a command, and goes on to an output that needs what it prints.
+func (j *job) savesWhatRuns() bool {
+	r := &j.request
+	missing := j.missingOutputs()
+	if len(r.commands) == 0 || len(missing) == 0 || r.ordersChange() || !j.canCompute() {
+		return false
+	}
+	line := r.commands[0].text
+	isElsewhere := func(n name) bool { return !strings.Contains(line, n.text) }
+	return !slices.ContainsFunc(r.existing(), isElsewhere) && strings.Index(r.text, line) < missing[0].start
+}
+
+// savePrinted saves a command's output as it is, so that the model retypes nothing.
+func (j *job) savePrinted(ctx context.Context, part string) error {
+	printed := j.commandOutputs[0]
+	output, err := j.chooseOutput(ctx, part)
+	if err != nil {
+		return err
+	}
+	if strings.Contains(printed.text, ") cut here ...]") {
+		return notDone("%s was not made, since %s printed more than a result holds",
+			output, printed.name)
+	}
+	if err := j.save(ctx, output, printed.text); err != nil {
+		return err
+	}
+	j.report("Saved %s, from %s.", "已保存 %s，来源：%s。", output, printed.name)
 	return nil
 }
 

@@ -15,7 +15,8 @@ import (
 // A condition is a test that rows must pass, or the figures of groups.
 type condition struct {
 	term
-	onGroups bool
+	onGroups  bool
+	isSimilar bool // the model chose its value for words that differ from it
 }
 
 // take blanks a text out of the request's words, so that it is not read again as something else.
@@ -93,11 +94,66 @@ func (q *planner) chooseValues(ctx context.Context) error {
 		hidden.take(word)
 		q.take(word)
 	}
-	for _, c := range filter(q.from.columns, func(c column) bool { return len(named[c.name]) > 0 }) {
-		if err := q.addValues(ctx, c, named[c.name]); err != nil {
+	for _, c := range q.from.columns {
+		if len(named[c.name]) > 0 {
+			err = q.addValues(ctx, c, named[c.name])
+		} else {
+			err = q.chooseSimilarValue(ctx, c)
+		}
+		if err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+var (
+	yesOrNo  = lazyPattern(`(?i)^(yes|no|y|n|true|false|是|否)$`)
+	unPrefix = lazyPattern(`\bun(\w{3,})`)
+)
+
+// chooseSimilarValue serves a request that words a category its own way, as "laptops" for Laptop or "还没付款" for 未付款.
+// The model chooses among the values that share a word with the request, or for a column of yes and no, whose name does.
+func (q *planner) chooseSimilarValue(ctx context.Context, c column) error {
+	const mostValues = 40
+	if c.numeric || c.dated || c.distinct > mostValues || q.from.isKey(c) || slices.Contains(termLabels(q.groups), c.name) {
+		return nil
+	}
+	values, err := q.job.lookUp(ctx, fmt.Sprintf("SELECT DISTINCT %[1]s FROM %[2]s WHERE typeof(%[1]s) = 'text' ORDER BY 1",
+		quoteName(c.name), q.from.from))
+	if err != nil {
+		return err
+	}
+	isSaid := func(text, words string) bool {
+		plain := func(text string) []string { return terms(unPrefix().ReplaceAllString(strings.ToLower(text), "$1")) }
+		return len(common(plain(text), plain(words))) > 0
+	}
+	words := q.withoutColumns()
+	values = filter(values, func(value string) bool {
+		return isSaid(value, words) || (yesOrNo().MatchString(value) && isSaid(strings.TrimPrefix(c.name, "是否"), q.words))
+	})
+	if len(values) == 0 {
+		return nil
+	}
+	// A plural, or a Chinese name without its last character, leaves no doubt.
+	certain := filter(values, func(value string) bool {
+		letters := []rune(value)
+		if isChinese(value) {
+			return len(letters) > 2 && strings.Contains(words, string(letters[:len(letters)-1]))
+		}
+		return containsWord(words, strings.ToLower(value)+"s") || containsWord(words, strings.TrimSuffix(strings.ToLower(value), "s"))
+	})
+	if len(certain) > 0 && len(certain) < c.distinct {
+		return q.addValues(ctx, c, certain)
+	}
+	const all = "any"
+	chosen, err := q.pick(ctx, fmt.Sprintf("Which %s do the rows have that the request asks about? If it does not say, say %q.",
+		c.name, all), "value", append(values, all)...)
+	if err != nil || chosen == all {
+		return err
+	}
+	test := term{c.name + " = " + chosen, quoteName(c.name) + " = " + quoteText(chosen)}
+	q.conditions = append(q.conditions, condition{term: test, isSimilar: true})
 	return nil
 }
 
@@ -138,6 +194,30 @@ var (
 	rangeJoint = lazyPattern(`^ *(to|through|until|[-–~到至]) *$`)
 	openEnded  = lazyPattern(`\b(before|after|since|until|till|up to|onwards?|from)\b|[以之][前后来]|[日号月年][前后起]|截[至止]`)
 )
+
+var (
+	// partOfYear matches a quarter or a half, with the year before or after it.
+	partOfYear = lazyPattern(`(?:(\d{4}) ?年? ?的?)?(?:\bq([1-4])\b|第?([一二三四1-4])季度|\b(first|second|third|fourth) quarter|` +
+		`([上下])半年|\b(first|second) half(?: of the year)?)(?: (?:of )?(\d{4}))?`)
+)
+
+// withMonths spells each quarter or half of the calendar year as a range of months.
+func withMonths(words string) string {
+	return partOfYear().ReplaceAllStringFunc(words, func(said string) string {
+		match := partOfYear().FindStringSubmatch(said)
+		months := 3
+		if match[5]+match[6] != "" {
+			months = 6
+		}
+		ordinal := strings.NewReplacer("上", "1", "下", "2").Replace(strings.Join(match[2:7], ""))
+		n, _ := strconv.Atoi(inDigits(ordinal))
+		year := ""
+		if match[1]+match[7] != "" {
+			year = cmp.Or(match[1], match[7]) + "年"
+		}
+		return fmt.Sprintf(" %[1]s%[2]d月到%[1]s%[3]d月 ", year, (n-1)*months+1, n*months)
+	})
+}
 
 // A span is a day, a month or a year, as the part of an ISO date that it fixes.
 type span struct {
@@ -188,8 +268,11 @@ func (q *planner) choosePeriods(ctx context.Context) error {
 			q.take(strings.ToLower(name))
 		}
 	}
-	q.words = withDigits(q.words)
 	dated := filter(q.from.columns, func(c column) bool { return c.dated })
+	if len(dated) > 0 {
+		q.words = withMonths(q.words)
+	}
+	q.words = withDigits(q.words)
 	spans := spansIn(q.words)
 	if len(dated) == 0 || len(spans) == 0 {
 		return nil
@@ -327,7 +410,10 @@ func signOf(before, after string) string {
 	return sign
 }
 
-var beforeRank = lazyPattern(`(\b(top|bottom|first|last)|[前后]|最\p{Han}的) ?$`)
+var (
+	beforeRank = lazyPattern(`(\b(top|bottom|first|last|which)|[前后哪]|最\p{Han}的那?) ?$`)
+	afterRank  = lazyPattern(`^ ?(best|worst|most|least|top|\w{3,}est)\b`)
+)
 
 // chooseBounds accounts for each number that is left in the request, as a bound or as the length of a ranking.
 // If one is neither, the job ends, since a result that ignores it would pass for right.
@@ -338,7 +424,7 @@ func (q *planner) chooseBounds(ctx context.Context) error {
 		said := strings.TrimSpace(words[at[0]:at[1]])
 		value := boundValue(said)
 		sign := signOf(words[:at[0]], words[at[1]:])
-		candidates := q.amounts()
+		candidates := append(q.amounts(), termsOf(filter(q.from.numbers(), func(c column) bool { return !c.isAmount() }))...)
 		if len(q.groups) > 0 && sign != "" {
 			candidates = append(candidates, q.measures...)
 		}
@@ -349,7 +435,7 @@ func (q *planner) chooseBounds(ctx context.Context) error {
 		top, err := strconv.Atoi(value)
 		mayRank := err == nil && top > 0 && sign == ""
 		switch {
-		case mayRank && beforeRank().MatchString(words[:at[0]]):
+		case mayRank && (beforeRank().MatchString(words[:at[0]]) || afterRank().MatchString(words[at[1]:])):
 			options = []string{length}
 		case mayRank:
 			options = append(options, length, neither)
@@ -369,7 +455,7 @@ func (q *planner) chooseBounds(ctx context.Context) error {
 		}
 		of := candidates[slices.Index(options, chosen)]
 		test := term{chosen, of.sql + " " + operator(cmp.Or(sign, "=")) + " " + value}
-		q.conditions = append(q.conditions, condition{test, slices.Contains(q.measures, of)})
+		q.conditions = append(q.conditions, condition{term: test, onGroups: slices.Contains(q.measures, of)})
 	}
 	return nil
 }
@@ -381,31 +467,4 @@ func boundValue(said string) string {
 	digits := match[1] + strings.ReplaceAll(match[2], ",", "") + match[3]
 	value, _ := strconv.ParseFloat(fmt.Sprintf("%se%d", digits, exponent), 64)
 	return strconv.FormatFloat(value, 'f', -1, 64)
-}
-
-var relativePeriod = lazyPattern(`\b(this|last|next|past|previous|current) (\d+ )?(day|week|month|quarter|year)|` +
-	`\b(today|yesterday|quarter)|[本上下这]个?(周|星期|月)|[今去昨][年天]|季度|半年|最近`)
-
-const limitQuestion = `Does the request count only certain rows, such as those of one person, place, product or status?
-Examples:
-Total the hours by project {"only":"no"}
-How many tickets are still open? {"only":"yes"}
-各门店的销量排名 {"only":"no"}
-王芳一共报销了多少 {"only":"yes"}
-哪个车间的产量最高 {"only":"no"}`
-
-// checkLimits ends a job whose request limits the rows in words that no condition came from.
-func (q *planner) checkLimits(ctx context.Context) error {
-	if said := relativePeriod().FindString(q.words); said != "" {
-		return notDone("the guided loop cannot tell which dates %q means; give them, as in 2026-01 to 2026-03", said)
-	}
-	if len(q.conditions) > 0 || q.top > 0 || strings.HasPrefix(q.from.from, "(SELECT * ") {
-		return nil
-	}
-	only, err := q.pick(ctx, limitQuestion, "only", "no", "yes")
-	if err != nil || only == "no" {
-		return err
-	}
-	return notDone("the request seems to mean certain rows of %s, but has none of the table's values; "+
-		"write the value as the table has it", q.from.label)
 }

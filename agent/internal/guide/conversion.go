@@ -25,6 +25,13 @@ var (
 	withoutMark  = lazyPattern(`(?i)(\b(no|without( an?| the)?)|无|不带|不要|去掉) *bom\b`)
 	beforeTarget = lazyPattern(`(?i)(\b(in|using|with)|用)\s*$`)
 	elsewhere    = lazyPattern(`(?i)\b(copy|copies|new|original)\b|副本|另存|复制|新|原文件|[放存出][到至进在]`)
+	keepsName    = lazyPattern(`(?i)\b(original|no new) (file ?)?names?|\b(overwrit|replac)\w+ the original|new (system|server|app)\w*|` +
+		`原文件名|(覆盖|直接改|替换)原文件|[在改]原文件上?|新(系统|电脑|平台)|重新|不[用要](另存|副本)`)
+	intoNewFolder = lazyPattern(`(?i)[放存出][到至进在] *[^，。]+(目录|文件夹|/)|` +
+		`\b(put|save|write|copies)\b.*\b(in|into|to|under) .*(folder|directory|/)`)
+	// beforeSource and afterSource mark an encoding as the one that the files have now.
+	beforeSource = lazyPattern(`(?i)(\b(is|are|from|were|was)( in| all| still)*|[是从把]|这些)\s*$`)
+	afterSource  = lazyPattern(`(?i)^[- ]*(encoded|files?|texts?|(编码)?的?文[件本])`)
 
 	unpacking  = lazyPattern(`(?i)\b(unzip|unpack|extract|decompress|uncompress)\b|解压|解开`)
 	packing    = lazyPattern(`(?i)\b(zip|compress)\b|打包|压缩[成为到]`)
@@ -66,7 +73,9 @@ func (r *request) part(text string) *request {
 		}
 		return names
 	}
-	return &request{text: text, names: within(r.names), folders: within(r.folders), commands: r.commands}
+	return &request{
+		text: text, names: within(r.names), folders: within(r.folders), commands: r.commands, template: r.template,
+	}
 }
 
 var onlySaves = lazyPattern(`(?i)^(and |then |然后|再|并)*(save|name|call|保存|存|命名)`)
@@ -79,7 +88,8 @@ func (r *request) recodes() bool {
 	return !asText && encodingName().MatchString(r.words())
 }
 
-// targetEncoding returns the encoding that stands after a word such as "to", or nothing.
+// targetEncoding returns the encoding that stands after a word such as "to", or else the last one, unless
+// the request says that the files have it now.
 func (r *request) targetEncoding() string {
 	words := r.words()
 	var target string
@@ -87,6 +97,12 @@ func (r *request) targetEncoding() string {
 		before := strings.TrimRight(markFirst().ReplaceAllString(words[:at[0]], ""), " ") + " "
 		isPlain := beforeOutput().MatchString(before)
 		if isPlain || (target == "" && beforeTarget().MatchString(before)) {
+			target = strings.ToLower(words[at[0]:at[1]])
+		}
+	}
+	if all := encodingName().FindAllStringIndex(words, -1); target == "" && len(all) > 0 {
+		at := all[len(all)-1]
+		if !beforeSource().MatchString(words[:at[0]]) && !afterSource().MatchString(words[at[1]:]) {
 			target = strings.ToLower(words[at[0]:at[1]])
 		}
 	}
@@ -203,4 +219,49 @@ func inDigits(word string) string {
 		return word
 	}
 	return fmt.Sprint(at + 1)
+}
+
+var (
+	// placedAfter matches what stands between two names of which the first comes second.
+	placedAfter = lazyPattern(`(?i)\b((to|at|onto|on) the (end|back) of|after|behind)( the)? *$`)
+	appending   = lazyPattern(`(?i)\b(append|attach|add) *$`)
+	plainTo     = lazyPattern(`(?i)^ *(to|onto) *$`)
+	placing     = lazyPattern(`[在到至] *$`)
+	placedBack  = lazyPattern(`^ *的?([之最]?后|末尾|结尾)`)
+	placedFirst = lazyPattern(`(?i)^ *((goes|comes|should be|must be) )?(first\b|at the (front|start|beginning)\b|in front\b|on top\b|` +
+		`要?[放排]?在?(最前|开头|第一)|[作做当]为?封面)`)
+	placedLast = lazyPattern(`(?i)^ *((goes|comes|should be|must be) )?(last\b|at the (end|back)( *[,.]|$| and)|要?[放排]在?(最后|末尾))`)
+)
+
+// inJoiningOrder returns the named files as the request lists them, except where it gives one a
+// place, as in "a.pdf after b.pdf" or "b.pdf first".
+func (r *request) inJoiningOrder() []name {
+	named := r.existing()
+	order := pathsOf(named)
+	moveTo := func(file string, place func() int) {
+		order = without(order, []string{file})
+		order = slices.Insert(order, place(), file)
+	}
+	for i, n := range named {
+		after := r.text[n.end:]
+		if placedFirst().MatchString(after) {
+			moveTo(n.path, func() int { return 0 })
+		}
+		if placedLast().MatchString(after) {
+			moveTo(n.path, func() int { return len(order) })
+		}
+		if i+1 == len(named) || named[i+1].path == n.path {
+			continue
+		}
+		next := named[i+1]
+		between := r.text[n.end:next.start]
+		follows := placedAfter().MatchString(between) ||
+			(appending().MatchString(r.text[:n.start]) && plainTo().MatchString(between)) ||
+			(placing().MatchString(between) && placedBack().MatchString(r.text[next.end:]))
+		if follows {
+			moveTo(n.path, func() int { return slices.Index(order, next.path) + 1 })
+		}
+	}
+	slices.SortStableFunc(named, func(a, b name) int { return slices.Index(order, a.path) - slices.Index(order, b.path) })
+	return named
 }

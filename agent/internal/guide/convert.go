@@ -156,13 +156,17 @@ func (j *job) recode(ctx context.Context, part *request) error {
 			return err
 		}
 		args = j.conversion(files, output)
-	case j.inOutputFolder("*") != "*":
+	case j.inOutputFolder("*") != "*" || intoNewFolder().MatchString(part.words()):
+		folder, err := j.destinationFolder(ctx, false)
+		if err != nil {
+			return err
+		}
 		if len(distinct(extensionsOf(files))) > 1 {
 			return notDone("files of several kinds can be converted only in place; name one kind, such as .txt")
 		}
-		args["destination"] = j.inOutputFolder("*" + path.Ext(files[0]))
-	case elsewhere().MatchString(part.words()):
-		return notDone("the request asks for a copy, and names no new file or existing folder for it")
+		args["destination"] = path.Join(folder, "*"+path.Ext(files[0]))
+	case elsewhere().MatchString(keepsName().ReplaceAllString(part.words(), " ")):
+		return notDone("the request asks for a copy, and names no new file or folder for it")
 	}
 	args["encoding"] = encoding
 	if _, err := j.callConvert(ctx, args); err != nil {
@@ -223,14 +227,15 @@ func (j *job) conversionOutput(ctx context.Context, part *request, sources []str
 // filesToConvert returns the files that a part names, in its order, or else those that it describes and that are wanted.
 func (j *job) filesToConvert(ctx context.Context, part *request, wanted func(string) bool) ([]string, error) {
 	var spared []string
-	if at := exception().FindStringIndex(j.request.text); at != nil {
+	namesAll := len(part.existing()) > 0 && len(part.folders)+len(part.sourceKinds()) == 0 && !everyOne().MatchString(part.text)
+	if at := j.request.exception(); at != nil && !namesAll {
 		spared = pathsOf(filter(j.request.existing(), func(n name) bool { return j.request.spares(n, at[0], at[1]) }))
 		if len(spared) == 0 {
 			return nil, notDone("the guided loop leaves out only files that are named; name them in the request")
 		}
 	}
 	unwanted := slices.Concat(spared, j.nonSources())
-	files := without(pathsOf(part.existing()), unwanted)
+	files := without(pathsOf(part.inJoiningOrder()), unwanted)
 	folders := filter(part.folders, func(n name) bool { return n.role != roleOutput })
 	kinds := part.sourceKinds()
 	var described []string

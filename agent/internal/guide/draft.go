@@ -52,9 +52,12 @@ func (j *job) draft(ctx context.Context, output string, sources []source) (strin
 	if isTable(output) {
 		return j.draftTable(ctx, output, sources)
 	}
+	sources, err := j.withExtreme(ctx, sources)
+	if err != nil {
+		return "", err
+	}
 	form := "other"
 	if len(sources) > 1 && extension(output) != ".json" {
-		var err error
 		form, err = j.chooseForm(ctx)
 		if err != nil {
 			return "", err
@@ -86,6 +89,12 @@ func (j *job) draftText(ctx context.Context, output string, sources []source) (s
 	if len(sources) == 0 && extension(output) == ".txt" {
 		question = fmt.Sprintf("What does the request ask to have in %s? Give just that. %s",
 			output, j.request.language())
+		if j.Earlier != "" {
+			question = "Look at what the user said earlier. " + question
+		}
+	}
+	if len(j.sections) > 0 {
+		question += " Use the headings " + toJSON(j.sections) + "."
 	}
 	var complaint string
 	for attempt := 1; ; attempt++ {
@@ -103,7 +112,7 @@ func (j *job) draftText(ctx context.Context, output string, sources []source) (s
 		}
 		if flaw == "" || attempt == 2 {
 			j.reportAdditions(content, sources)
-			return strings.TrimSpace(content), nil
+			return strings.TrimSpace(content) + j.leftOut(output, content, sources), nil
 		}
 		complaint = fmt.Sprintf("\nYour last text %s. Write it again.", flaw)
 	}
@@ -148,7 +157,8 @@ func (j *job) flawOf(output, content string, sources []source) string {
 	if strings.TrimSpace(content) == "" {
 		return "is empty"
 	}
-	if onlyAnnounces(output, content) && !strings.Contains(j.Request, strings.TrimSpace(content)) {
+	isDictated := slices.Contains(j.request.quotes(), strings.TrimSpace(content))
+	if (onlyAnnounces(output, content) || j.repeatsRequest(output, content)) && !isDictated {
 		return "only speaks of the file, where it should be what goes in the file"
 	}
 	if extension(output) == ".json" && !json.Valid([]byte(content)) {
@@ -172,6 +182,12 @@ func onlyAnnounces(output, content string) bool {
 	return len(terms(rest)) <= fewTerms
 }
 
+// repeatsRequest is true of a text that is only the request's own words, with the name of its output among them.
+func (j *job) repeatsRequest(output, content string) bool {
+	name := path.Base(output)
+	return name != extension(output) && strings.Contains(content, name) && overlap(content, j.Request) == 1
+}
+
 // omissions names the statements with figures that a text lacks, if it has most of the others.
 // A text that has few of them is an extract or a summary, and leaves them out on purpose.
 func omissions(content string, sources []source) string {
@@ -186,6 +202,35 @@ func omissions(content string, sources []source) string {
 		return ""
 	}
 	return "leaves these out, which belong in it unless the request excludes them: " + toJSON(first(missing, 6))
+}
+
+var (
+	wholeRecord = lazyPattern(`(?i)\b(minutes|report|write[- ]up|write \w* ?up|notice|memo)\b|纪要|报告|[周月简]报|通知|整理`)
+	extracting  = lazyPattern(`(?i)\b(only|just|extract|list|without|except|leave|omit|one|sentences?|words|translat\w+)\b|` +
+		`[只仅]|提取|摘|列出|清单|不要|不用|除了|去掉|一句|字以?内|翻译`)
+)
+
+// leftOut returns a section with the statements that a write-up of one file has lost, word for word. It
+// returns nothing if the request asks for only some of the file, or if the text has little of it anyway.
+func (j *job) leftOut(output, content string, sources []source) string {
+	words := j.request.words()
+	if len(sources) != 1 || !isProse(output) || !wholeRecord().MatchString(words) || extracting().MatchString(words) {
+		return ""
+	}
+	all := statements(sources[0].text)
+	lost := filter(all, func(s string) bool {
+		return len(invented(s, content)) > 0 || (overlap(s, content) < 0.25 && len(figures(s)) == 0)
+	})
+	if len(lost) == 0 || len(lost) > len(all)*2/3 || len(lost) > maxChoice || isChinese(content) != isChinese(sources[0].text) {
+		return ""
+	}
+	j.report("The model's text lacked some of %s, so that part follows it word for word.",
+		"模型的文字漏掉了 %s 的部分内容，已按原文附在文末。", sources[0].name)
+	heading := j.request.localized("Also in the notes", "原始记录中的其他内容")
+	if extension(output) != ".txt" {
+		heading = "## " + heading
+	}
+	return "\n\n" + heading + "\n\n- " + strings.Join(lost, "\n- ")
 }
 
 // condense replaces sources that do not fit in one prompt by the model's notes on them, part by part.

@@ -2,6 +2,7 @@ package guide
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -32,23 +33,18 @@ func (j *job) edit(ctx context.Context, part string) error {
 		return j.fix(ctx, sources)
 	}
 	shown, _ := j.excerpts(sources)
-	var choices []schema
-	for i, s := range sources {
-		labels := linesOf(s.text).labels(shown[i].text)
-		if len(labels) > 0 {
-			choices = append(choices, object(property{"file", oneOf(s.name)}, property{"line", oneOf(labels...)},
-				property{"old", anyText}, property{"new", anyText}))
-		}
-	}
-	if len(choices) == 0 {
-		return notDone("%s has no line to edit", shortList(namesOf(sources)))
-	}
-	shape := object(property{"changes", listOf(anyOf(choices...), 1, maxChanges)})
 	question := "Make the change that the request asks for, and no other. Pick the line. " +
 		"In old, copy the part of it that must change. " +
 		"In new, give what replaces that part; leave new empty to remove it."
 	var flaw string
-	for range editAttempts {
+	for attempt := range editAttempts {
+		// No check can tell that the wrong line was removed, so a removal is narrowed from the start.
+		narrowed := attempt == editAttempts-1 || removal().MatchString(j.request.words())
+		choices := j.lineChoices(sources, shown, narrowed)
+		if len(choices) == 0 {
+			return notDone("%s has no line to edit", shortList(namesOf(sources)))
+		}
+		shape := object(property{"changes", listOf(anyOf(choices...), 1, maxChanges)})
 		var reply struct{ Changes []change }
 		if err := j.ask(ctx, j.prompt(render(shown), question), shape, j.replyTokens(nil), &reply); err != nil {
 			return err
@@ -66,17 +62,39 @@ func (j *job) edit(ctx context.Context, part string) error {
 	return notDone("no edit was kept, since %s", flaw)
 }
 
+// lineChoices returns the schema of a change for each file. If narrowed, it offers only the lines that
+// share words with the request, if any do.
+func (j *job) lineChoices(sources, shown []source, narrowed bool) []schema {
+	said := terms(j.request.words())
+	var choices []schema
+	for i, s := range sources {
+		labels := linesOf(s.text).labels(shown[i].text)
+		sharing := filter(labels, func(label string) bool { return len(common(terms(label), said)) > 0 })
+		if narrowed && slices.ContainsFunc(sharing, func(label string) bool { return !isHeading(label) }) {
+			labels = sharing
+		}
+		if len(labels) > 0 {
+			choices = append(choices, object(property{"file", oneOf(s.name)}, property{"line", oneOf(labels...)},
+				property{"old", anyText}, property{"new", anyText}))
+		}
+	}
+	return choices
+}
+
+var lineRemoval = lazyPattern(`(?i)\b(remove|delete|drop|take out) the (\w+ ){0,2}(line|row|entry|item|bullet)\b|[那这]一?[行条]`)
+
 const changesNothing = "the edit changes nothing"
 
 // tryChanges applies the model's changes in one commit. If they cannot be kept, it returns their flaw.
 func (j *job) tryChanges(ctx context.Context, sources []source, changes []change) (flaw string, err error) {
 	var steps []arguments
-	var inserted string
+	var inserted, edited string
 	for _, s := range sources {
 		splices, flaw := j.splicesOf(s, filter(changes, func(c change) bool { return c.File == s.name }))
 		if flaw != "" {
 			return flaw, nil
 		}
+		edited += spliced(s.text, splices) + "\n"
 		steps = append(steps, editSteps(s, splices)...)
 		for _, sp := range splices {
 			inserted += s.text[sp.start:sp.end] + "\n" + sp.text + "\n"
@@ -84,6 +102,9 @@ func (j *job) tryChanges(ctx context.Context, sources []source, changes []change
 	}
 	if len(steps) == 0 {
 		return changesNothing, nil
+	}
+	if unmet := j.unmetValues(edited); len(unmet) > 0 {
+		return "the request also asks for " + shortList(unmet) + ", so give every change", nil
 	}
 	err = j.applyEdits(ctx, steps)
 	if failure, ok := errors.AsType[*callError](err); ok && tool.ErrorCode(failure.err) == "check_failed" {
@@ -102,8 +123,20 @@ func (j *job) splicesOf(s source, changes []change) (splices []splice, flaw stri
 		if c.Old == c.New {
 			continue
 		}
-		sp, flaw := lines.find(c.Line, c.Old).splice(c.Old, c.New)
+		l := lines.find(c.Line, c.Old)
+		if c.New == "" && !strings.Contains(c.Old, "\n") && lineRemoval().MatchString(j.request.words()) {
+			c.Old = strings.TrimSpace(l.text)
+		}
+		words := j.request.words()
+		if strings.Contains(l.text, "[ ]") && ticking().MatchString(words) && !removal().MatchString(words) {
+			c.Old, c.New = "[ ]", "[x]"
+		}
+		sp, flaw := l.splice(c.Old, c.New)
+		found := []splice{sp}
 		if flaw != "" {
+			found = splicesAcrossLines(s.text, c.Old, c.New)
+		}
+		if len(found) == 0 {
 			return nil, flaw
 		}
 		if len(j.request.commands) == 0 { // where there is a check, it alone judges the edit
@@ -113,12 +146,19 @@ func (j *job) splicesOf(s source, changes []change) (splices []splice, flaw stri
 			if flaw := j.ungrounded(c.Old, c.New); flaw != "" {
 				return nil, flaw
 			}
+			for _, sp := range found {
+				if flaw := j.otherSetting(lines.at(sp.start).text); flaw != "" && !isProse(s.name) {
+					return nil, flaw
+				}
+			}
 		}
-		if !slices.ContainsFunc(splices, sp.overlaps) {
-			splices = append(splices, sp)
-		}
+		splices = append(splices, filter(found, func(sp splice) bool { return !slices.ContainsFunc(splices, sp.overlaps) })...)
 	}
-	return j.extendToOtherLines(s, splices), ""
+	splices = j.extendToOtherLines(s, splices)
+	if json.Valid([]byte(s.text)) && extension(s.name) == ".json" && !json.Valid([]byte(spliced(s.text, splices))) {
+		return nil, s.name + " would no longer be valid JSON"
+	}
+	return splices, ""
 }
 
 // applyEdits makes edits in one commit. If the request asks for nothing after them, its first
@@ -176,7 +216,7 @@ func (j *job) readFilesToEdit(ctx context.Context, part string) ([]source, error
 			return nil, notDone("there is no file %s; check its name", missing[0].text)
 		}
 		var err error
-		files, _, err = j.findSources(ctx)
+		files, err = j.unnamedFilesToEdit(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -185,6 +225,20 @@ func (j *job) readFilesToEdit(ctx context.Context, part string) ([]source, error
 		return nil, notDone("the file to change was not found; name it in the request")
 	}
 	return j.read(ctx, files)
+}
+
+// unnamedFilesToEdit returns the files that the request describes. A follow-up that describes none means the last one changed.
+func (j *job) unnamedFilesToEdit(ctx context.Context) ([]string, error) {
+	changed := filter(common(j.Changed, j.files()), func(file string) bool { return !isPDF(file) })
+	last := changed[max(0, len(changed)-1):]
+	if len(last) > 0 && refersBack().MatchString(j.request.words()) {
+		return last, nil
+	}
+	files, loose, err := j.findSources(ctx)
+	if len(last) > 0 && (loose || len(files) == 0) {
+		return last, err
+	}
+	return files, err
 }
 
 // mentionedBy returns the files that a script names. One in the script's own language may be

@@ -22,6 +22,9 @@ func (j *job) export(ctx context.Context, part string) error {
 		if j.exportsSeveral(own) {
 			return j.exportEach(ctx, own)
 		}
+		if j.joinsDocuments(own) {
+			return j.exportJoined(ctx, own)
+		}
 	}
 	original, err := j.fileToExport(ctx, part)
 	if err != nil {
@@ -33,7 +36,7 @@ func (j *job) export(ctx context.Context, part string) error {
 	}
 	from := extension(original)
 	to := extension(output)
-	if from == to || slices.Contains([]string{".bak", ".old"}, to) {
+	if (from == to && !j.takesTemplate(output)) || slices.Contains([]string{".bak", ".old"}, to) {
 		step := arguments{"op": "copy", "file_path": original, "destination": output}
 		if _, err := j.call(ctx, "apply_changes", arguments{"changes": []arguments{step}}, nil); err != nil {
 			return err
@@ -48,6 +51,64 @@ func (j *job) export(ctx context.Context, part string) error {
 	return j.exportText(ctx, original, output)
 }
 
+var (
+	converting = lazyPattern(`(?i)\b(convert|export|(pdf|word|html) (version|copy))\b|转[成为换]|导出|另存|(pdf|word) ?版`)
+	composing  = lazyPattern(`(?i)\b(report|minutes|digest|overview|slides|table|list|letter|reply|only)\b|` +
+		`纪要|[周月简汇]报|报告|汇总|整理|表格|清单|提取|只`)
+)
+
+// onlyChangesFormat reports whether a part asks for documents as they are, in another format or as one.
+func (j *job) onlyChangesFormat(part *request) bool {
+	words := part.words()
+	if rewording().MatchString(words) || composing().MatchString(words) {
+		return false
+	}
+	sources := filter(part.existing(), func(n name) bool { return n.role != roleOutput })
+	outputs := filter(part.names, func(n name) bool { return n.role == roleOutput })
+	if len(sources) > 1 && len(outputs) == 1 {
+		return j.joinsDocuments(part)
+	}
+	if !converting().MatchString(words) {
+		return false
+	}
+	if len(sources) != 1 {
+		return j.exportsSeveral(part)
+	}
+	format := part.targetFormat()
+	if len(outputs) > 0 {
+		format = extension(outputs[0].text)
+	}
+	return format != "" && format != extension(sources[0].path) && (isProse(format) || isTable(sources[0].path))
+}
+
+// joinsDocuments reports whether a part names several documents, to be put end to end in one Word file or PDF.
+func (j *job) joinsDocuments(part *request) bool {
+	outputs := filter(part.names, func(n name) bool { return n.role == roleOutput })
+	sources := without(pathsOf(part.existing()), j.nonSources())
+	if len(outputs) != 1 || len(sources) < 2 || slices.ContainsFunc(sources, isTable) {
+		return false
+	}
+	words := part.words() + " " + strings.TrimSuffix(outputs[0].text, path.Ext(outputs[0].text))
+	isPlain := !rewording().MatchString(words) && !composing().MatchString(words) && !periodic().MatchString(words)
+	return isPlain && joining().MatchString(words) && slices.Contains([]string{".pdf", ".docx"}, extension(outputs[0].text))
+}
+
+var periodic = lazyPattern(`(?i)week|month|本周|一周|月度`)
+
+// exportJoined puts documents end to end, with their pictures and tables.
+func (j *job) exportJoined(ctx context.Context, part *request) error {
+	sources := without(pathsOf(part.inJoiningOrder()), j.nonSources())
+	output, err := j.chooseOutput(ctx, part.text)
+	if err != nil {
+		return err
+	}
+	if _, err := j.callConvert(ctx, j.withTemplate(j.conversion(sources, output), output)); err != nil {
+		return err
+	}
+	j.report("Saved %s, from %s.", "已保存 %s，来源：%s。", output, shortList(sources))
+	return nil
+}
+
 // exportWithConvert leaves a pair of formats that the tool lacks to another action, such as a text to make a table of.
 func (j *job) exportWithConvert(ctx context.Context, part *request, original, output string) error {
 	args := j.conversion([]string{original}, output)
@@ -58,7 +119,7 @@ func (j *job) exportWithConvert(ctx context.Context, part *request, original, ou
 		}
 		args["pages"] = pages
 	}
-	_, err := j.callConvert(ctx, args)
+	_, err := j.callConvert(ctx, j.withTemplate(args, output))
 	if failed, ok := errors.AsType[*callError](err); ok && tool.ErrorCode(failed.err) == "unsupported" {
 		return unfitf("%s", tool.ErrorText(failed.err))
 	}
@@ -108,7 +169,7 @@ func (j *job) exportEach(ctx context.Context, part *request) error {
 	default:
 		return notDone("the files are in several folders; name one to take them from, or one to save them in")
 	}
-	made, err := j.callConvert(ctx, arguments{"sources": files, "destination": destination})
+	made, err := j.callConvert(ctx, j.withTemplate(arguments{"sources": files, "destination": destination}, destination))
 	if err != nil {
 		return err
 	}
@@ -226,6 +287,9 @@ func (j *job) exportPath(ctx context.Context, part, original string) (string, er
 	}
 	output := original
 	format := j.request.format(extension(original))
+	if made := templateFormat(j.request.template.path); format == "" && isDocument(made) {
+		format = made
+	}
 	namesFolder := j.inOutputFolder(path.Base(original)) != path.Base(original)
 	switch {
 	case format != "":

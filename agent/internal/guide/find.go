@@ -17,9 +17,10 @@ const (
 	maxUnasked = 7  // the most files that are taken together without asking the model
 )
 
-// nonSources returns the files that are never read as sources: the request's outputs, and its checks.
+// nonSources returns the files that are never read as sources: the request's outputs, checks and template.
 func (j *job) nonSources() []string {
-	return pathsOf(filter(j.request.names, func(n name) bool { return n.role == roleOutput || j.request.runs(n.path) }))
+	names := filter(j.request.names, func(n name) bool { return n.role == roleOutput || j.request.runs(n.path) })
+	return pathsOf(append(names, j.request.template))
 }
 
 // inputFolders are the named folders that nothing is to be put into.
@@ -84,7 +85,8 @@ func (j *job) find(ctx context.Context, revise reviser) (files []string, loose b
 	case len(hits) > 0:
 		return first(hits, maxUnasked), true, nil
 	}
-	if best := common(hits, found); len(best) > 0 && (len(found) > maxChoice || j.request.isQuestion()) {
+	isSearch := (len(found) > maxChoice || j.request.isQuestion()) && !j.request.seeksExtreme()
+	if best := common(hits, found); len(best) > 0 && isSearch {
 		return first(best, maxUnasked), false, nil
 	}
 	files, err = j.narrow(ctx, found)

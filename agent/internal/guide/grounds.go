@@ -1,6 +1,8 @@
 package guide
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,9 +12,11 @@ import (
 // if the request has the words that it adds, and is repeated on the other lines that the request covers.
 
 var (
-	unit      = lazyPattern(`\p{Han}|[^\P{L}\p{Han}]+|\d+`)
-	removal   = lazyPattern(`(?i)\b(remove|delete|drop|take|strike|cut|clear|erase|strip)\b|删|去掉|去除|移除|拿掉|清空|划掉`)
-	toggle    = lazyPattern(`(?i)\b((en|dis)able|on|off|(un)?comment|tick|mark|done)\b|开启|打开|关闭|关掉|启用|禁用|注释|勾|完成`)
+	unit    = lazyPattern(`\p{Han}|[^\P{L}\p{Han}]+|\d+`)
+	removal = lazyPattern(`(?i)\b(remove|delete|drop|take|strike|cut|clear|erase|strip|rid|left|no longer|cancel\w*)\b|` +
+		`删|去掉|去除|移除|拿掉|清空|划掉|不要了?|取消|离职`)
+	ticking   = lazyPattern(`(?i)\b(done|tick|check off|completed?|finished)\b|完成|做完|勾`)
+	toggle    = lazyPattern(`(?i)\b((en|dis)able|on|off|(un)?comment|tick|mark|done|completed?|finished)\b|做完|开启|打开|关闭|关掉|启用|禁用|注释|勾|完成`)
 	misspelt  = lazyPattern(`(?i)typo|spell|错别?字|笔误|拼写`)
 	singleOut = lazyPattern(`(?i)\b(first|second|third|last|only|line)\b|第|最后|只|仅`)
 )
@@ -41,7 +45,8 @@ func (j *job) ungrounded(old, replacement string) string {
 		return "the request does not ask for " + shortList(unasked)
 	}
 	onlyRemoves := len(added) == 0 && len(removed) > 0
-	if onlyRemoves && !removal().MatchString(said) && len(common(removed, units(said))) == 0 {
+	isSpelledOut := len(units(replacement)) > 0 && len(common(removed, units(said))) > 0 && !toggle().MatchString(said)
+	if onlyRemoves && !removal().MatchString(said) && !isSpelledOut {
 		return "the request does not ask to remove " + shortList(removed)
 	}
 	return ""
@@ -69,13 +74,9 @@ func (j *job) extendToOtherLines(s source, splices []splice) []splice {
 	if len(splices) == 0 || singleOut().MatchString(j.request.words()) {
 		return splices
 	}
-	before := strings.Fields(s.text[splices[0].start:splices[0].end])
-	after := strings.Fields(splices[0].text)
-	old := strings.Join(without(before, after), " ")
-	replacement := strings.Join(without(after, before), " ")
+	old, replacement := j.changedPhrase(s.text, splices[0])
 	// A number is too common to be the same thing wherever it stands.
-	isWord := strings.ContainsFunc(old, unicode.IsLetter)
-	if !isWord || !containsWord(j.Request, old) || !containsWord(j.Request, replacement) {
+	if !strings.ContainsFunc(old, unicode.IsLetter) {
 		return splices
 	}
 	everywhere := wordSplices(s.text, old, replacement)
@@ -89,4 +90,94 @@ func (j *job) extendToOtherLines(s source, splices []splice) []splice {
 		}
 	}
 	return append(splices, others...)
+}
+
+var piece = lazyPattern(`(?s)\p{Han}|[^\P{L}\p{Han}]+|\d+|.`)
+
+// changedPhrase returns the words of the request that a splice changes, and what they become, as "3 May" and "17 May"
+// where only the 3 differs. It returns nothing if the request does not spell out both.
+func (j *job) changedPhrase(text string, sp splice) (old, replacement string) {
+	l := linesOf(text).at(sp.start)
+	if sp.end > l.start+len(l.text) {
+		return "", ""
+	}
+	before := piece().FindAllString(l.text, -1)
+	after := piece().FindAllString(text[l.start:sp.start]+sp.text+text[sp.end:l.start+len(l.text)], -1)
+	head, tail := commonEnds(before, after)
+	phrase := func(pieces []string, head, tail int) string {
+		return strings.TrimSpace(strings.Join(pieces[head:len(pieces)-tail], ""))
+	}
+	areSaid := func(head, tail int) bool {
+		return containsWord(j.Request, phrase(before, head, tail)) && containsWord(j.Request, phrase(after, head, tail))
+	}
+	if !areSaid(head, tail) {
+		return "", ""
+	}
+	for head > 0 && areSaid(head-1, tail) {
+		head--
+	}
+	for tail > 0 && areSaid(head, tail-1) {
+		tail--
+	}
+	return phrase(before, head, tail), phrase(after, head, tail)
+}
+
+var newValue = lazyPattern(`(?i)(?:\bto |[改换调设][成为到至]|[置整新]为) *["“]?([\w.:-]*\d[\w.,:-]*)`)
+
+// unmetValues returns the values with a figure that the request asks for, as in "to 25", and that the edited
+// files lack. Asked for two changes, a small model often makes one.
+func (j *job) unmetValues(edited string) []string {
+	if len(j.request.laterParts())+len(j.request.commands) > 0 {
+		return nil // a later action may bring them, or the check judges
+	}
+	var unmet []string
+	for _, match := range newValue().FindAllStringSubmatch(j.request.words(), -1) {
+		if value := strings.TrimRight(match[1], ".,:"); len(invented(value, edited)) > 0 {
+			unmet = append(unmet, value)
+		}
+	}
+	return unmet
+}
+
+var setting = lazyPattern(`(?m)^[ \t]*(?:#define +(\w+) |"?([\pL_][\pL\pN_.-]*)"? *[=:] *\S)`)
+
+// settingWords has, for common settings, the words that requests and files use for each.
+const settingWords = `time.?out|wait|超时|等待
+port|端口
+host|server|addr|url|\bip\b|主机|地址|服务器
+retr[yi]|attempt|tries|重试
+debug|调试
+log|verbos|日志
+user|login|account|用户|账号
+pass|secret|密码
+version|release|版本
+thread|worker|concurren|线程|并发
+lang|locale|语言
+path|dir|folder|路径|目录
+size|limit|max|大小|上限|最大
+interval|every|period|间隔
+name|title|call|名|标题`
+
+// otherSetting says why a line is not the one that the request means, if it sets something that the request does not
+// speak of. Asked for a setting that the file lacks, a small model changes another.
+func (j *job) otherSetting(line string) string {
+	match := setting().FindStringSubmatch(line)
+	said := strings.ToLower(j.request.words() + " " + j.earlier())
+	own := strings.ToLower(wordBoundary().ReplaceAllString(line, "$1 $2"))
+	isShared := func(word string) bool { return strings.Contains(said, stem(word)) }
+	if match == nil || slices.ContainsFunc(terms(own), isShared) || containsWord(said, strings.ToLower(match[1]+match[2])) {
+		return ""
+	}
+	isKnown := false
+	for words := range strings.SplitSeq(settingWords, "\n") {
+		pattern := regexp.MustCompile(words)
+		if pattern.MatchString(said) && pattern.MatchString(own) {
+			return ""
+		}
+		isKnown = isKnown || pattern.MatchString(said)
+	}
+	if !isKnown { // the request may have its own word for the setting
+		return ""
+	}
+	return fmt.Sprintf("the request does not speak of %s", match[1]+match[2])
 }

@@ -12,13 +12,14 @@
 //
 // Each action that does any work has a file of its name, such as write.go. Actions reach
 // the model through ask.go and the tools through tools.go. The checks on what the model
-// writes are in facts.go and grounds.go.
+// writes are in facts.go and grounds.go. A request's template is found in template.go.
 //
 // # Terms
 //
 //   - A name is a file or folder as the request spells it. It may not exist.
 //   - An output is a file that the request asks to have made.
 //   - A source is a text that the model is shown: a file, or what a command printed.
+//   - A template is a file that gives an output its look or its form, and none of its facts.
 //   - A series is a group of files whose names differ only in a number or a day.
 //   - A part is one clause of a request that asks for several things: "do this, then that".
 //   - A check is a command that the request says must pass, such as "go test".
@@ -97,12 +98,15 @@ type job struct {
 	request request
 	paths   []string // the workspace's files and folders, as far as they were listed
 
+	describedTables []string // the tables that the request speaks of, if it names no file to read
+
 	commandOutputs []source          // what commands printed, and what queries found
 	queries        []string          // the SQL that has been run for the user
 	outputPaths    map[string]string // the path that each of the request's new names was given
 	created        []string          // the files that this job created
 	editedText     string            // the text that its edits took out or put in
 	passedChecks   []string          // the request's commands that have passed since the last change
+	sections       []string          // the headings that the template gives a new document
 	reports        []string          // a line for the user on each thing that was done
 }
 
@@ -146,7 +150,7 @@ func (j *job) checkSources() error {
 			return notDone("there is no file %s; check its name", n.text)
 		}
 	}
-	return nil
+	return j.checkTemplate()
 }
 
 // takeLaterActions serves a request for several things. Each later part of it, and each
@@ -183,6 +187,9 @@ func (j *job) needsNoAction(part string) bool {
 		}
 	}
 	named := namedIn(part, j.request.names)
+	if len(named) == 0 && j.request.template.path != "" && len(j.created) > 0 {
+		return strings.Contains(part, j.request.template.text) || templateWord().MatchString(part)
+	}
 	isOpen := func(n name) bool { return n.role != roleOutput || !j.accountsFor(n) }
 	return len(named) > 0 && !slices.ContainsFunc(named, isOpen)
 }

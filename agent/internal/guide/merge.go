@@ -77,6 +77,9 @@ func (j *job) planReport(
 		title = oneLine(reply.Title)
 		headings = without(reply.Headings, []string{""})
 		flaw = j.flawOf(".md", title+"\n"+strings.Join(headings, "\n"), sources)
+		if len(j.sections) > 0 {
+			headings = j.sections
+		}
 		if flaw == "" && title != "" {
 			return title, headings, nil
 		}

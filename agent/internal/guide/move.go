@@ -19,6 +19,10 @@ func (j *job) move(ctx context.Context, part string) error {
 	}
 	var steps []arguments
 	for i, file := range files {
+		// Where one file would stay, the model has taken their own folder for the destination.
+		if destinations[i] == file && slices.Contains(pathsOf(j.inputFolders()), path.Dir(file)) {
+			return notDone("the request does not say where %s should go", shortList(files))
+		}
 		if destinations[i] != file {
 			steps = append(steps, arguments{"op": "move", "file_path": file, "destination": destinations[i]})
 		}
@@ -48,6 +52,17 @@ func (j *job) destinations(ctx context.Context, part string, files []string) ([]
 	if len(names) > 0 && len(names) != len(files) {
 		return nil, unfitf("the request does not give one new name to each of %s", shortList(files))
 	}
+	if match := newFolderName().FindStringSubmatch(part); match != nil && slices.Equal(files, pathsOf(j.wholeFolders())) {
+		renamed := strings.TrimRight(strings.ReplaceAll(match[1], `\`, "/"), "/.")
+		if len(files) > 1 {
+			return nil, unfitf("the request does not give one new name to each of %s", shortList(files))
+		}
+		if !strings.Contains(renamed, "/") {
+			renamed = path.Join(path.Dir(files[0]), renamed)
+		}
+		renamed, err := j.requireUnused(ctx, renamed)
+		return []string{renamed}, err
+	}
 	folder, err := j.destinationFolder(ctx, len(names) > 0)
 	if err != nil {
 		return nil, err
@@ -76,7 +91,10 @@ func (j *job) destinations(ctx context.Context, part string, files []string) ([]
 	return destinations, nil
 }
 
-var folderWord = lazyPattern(`(?i)folder|directory|文件夹|目录|/`)
+var (
+	folderWord    = lazyPattern(`(?i)folder|directory|文件夹|目录|/`)
+	newFolderName = lazyPattern(`(?i)(?:\brename\b.* (?:to|as) |(?:改名|重命名|更名)[为成叫])[ "“\x60]*([^"”\x60,，。]+)`)
+)
 
 // destinationFolder returns the folder that the files go into, or "" if they stay in their own.
 // For a folder that does not exist it asks the model, and accepts only a name that the request has.

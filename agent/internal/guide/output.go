@@ -27,6 +27,9 @@ func (j *job) chooseOutput(ctx context.Context, part string, formats ...string) 
 		}
 		return n.path, nil
 	}
+	if format := templateFormat(j.request.template.path); isDocument(format) && slices.Contains(formats, format) {
+		formats = []string{format}
+	}
 	var reply struct{ Name, Format string }
 	shape := object(property{"name", anyText}, property{"format", oneOf(formats...)})
 	question := "Give the new file a short name, without a folder or an extension, and choose its format."
@@ -96,7 +99,7 @@ func (j *job) save(ctx context.Context, file, content string) error {
 		Path  string `json:"file_path"`
 		Notes []string
 	}
-	if _, err := j.call(ctx, "write_file", args, &written); err != nil {
+	if _, err := j.call(ctx, "write_file", j.withTemplate(args, file), &written); err != nil {
 		return err
 	}
 	j.created = append(j.created, written.Path)

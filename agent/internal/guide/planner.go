@@ -7,23 +7,6 @@ import (
 	"strings"
 )
 
-const calculationQuestion = `What does the request ask to work out from the table?
-- list: show the rows themselves, filtered or sorted
-- sum: add up amounts, to get totals
-- count: count how many rows
-- average: get the mean
-- distinct: count how many different values
-- maximum, minimum: get the single highest or lowest value
-- other: something else, such as a share, a growth rate or a median
-Examples:
-How much did each team spend? {"calculate":["sum"]}
-每个班有多少人 {"calculate":["count"]}
-Which shop earned the most in all? {"calculate":["sum"]}
-找出分数低于 60 的学生 {"calculate":["list"]}
-Show the five longest calls {"calculate":["list"]}
-各车间的平均产量 {"calculate":["average"]}
-用量最大的三个车间 {"calculate":["sum"]}`
-
 const groupQuestion = `Does the request want one figure overall, or one for each value of a column?
 Say "overall", or name the column whose values it compares or breaks the figure down by.`
 
@@ -42,10 +25,12 @@ func (j *job) makePlan(ctx context.Context, from relation, asked string, isResul
 	if asked != j.Request {
 		q.focus = fmt.Sprintf("Only this part matters now: %q\n", asked)
 	}
-	for _, n := range slices.Concat(j.request.names, j.request.folders) {
+	q.words = j.request.withoutNames(q.words)
+	for _, n := range j.request.folders {
 		q.words = strings.ReplaceAll(q.words, n.text, " ")
 	}
 	q.words = strings.ToLower(q.words)
+	q.takeDecimals()
 	steps := []func(context.Context) error{
 		q.chooseMeasures, q.chooseGroups, q.chooseValues, q.choosePeriods, q.chooseBounds, q.checkLimits, q.chooseOrder,
 	}
@@ -74,6 +59,7 @@ type planner struct {
 	material string // the relation, as the model sees it
 	focus    string // which part of the request to go by
 	words    string // the request in lower case, less its files and what has been accounted for
+	decimals *int   // the places to round figures to, if the request says
 }
 
 func (q *planner) prompt(question string) string { return q.job.prompt(q.material, q.focus+question) }
@@ -102,7 +88,7 @@ func (q *planner) mentions(c column) bool {
 // A product is left out if the request names one of its columns and not the other.
 func (q *planner) amounts() []term {
 	const mostFactors = 3
-	numbers := q.from.numbers()
+	numbers := filter(q.from.columns, column.isAmount)
 	var found []term
 	for _, c := range numbers {
 		found = append(found, term{c.name, c.value()})
@@ -114,12 +100,46 @@ func (q *planner) amounts() []term {
 	for i, a := range numbers {
 		for _, b := range numbers[i+1:] {
 			if len(numbers) <= mostFactors {
-				found = append(found, term{a.name + " × " + b.name, a.value() + " * " + b.value()})
+				found = append(found, product(a, b))
 			}
 		}
 	}
 	return found
 }
+
+var (
+	priceName = lazyPattern(`(?i)price|rate|unit.?cost|单价|价格|售价|时薪`)
+	money     = lazyPattern(`\b(revenue|turnover|takings|income|value|worth|money|spen[dt]|earn\w*|times|multipl\w+)\b|` +
+		`销售额|营业额|金额|总额|货值|价值|总价|收入|钱|[乘×*]`)
+	beforeBound = lazyPattern(`^ *(is |of |was )?(over|above|under|below|more|less|at least|at most|between|greater|[<>≥≤]|` +
+		`不?[大小高低多少]于|不?超过|在|达到|\d)`)
+)
+
+// likelyAmounts narrows the amounts to those that the request's words point at, if they point at any.
+func (q *planner) likelyAmounts(calculation string) []term {
+	numbers := filter(q.from.columns, column.isAmount)
+	prices := filter(numbers, func(c column) bool { return priceName().MatchString(c.name) })
+	quantities := filter(numbers, func(c column) bool { return quantityName().MatchString(c.name) })
+	hasSum := slices.ContainsFunc(numbers, func(c column) bool {
+		return money().MatchString(strings.ToLower(c.name)) || asksFor("sum", strings.ToLower(c.name)) || strings.EqualFold(c.name, "amount")
+	})
+	named := filter(numbers, func(c column) bool {
+		_, after, _ := strings.Cut(q.words, strings.ToLower(c.name))
+		return q.mentions(c) && !beforeBound().MatchString(after)
+	})
+	if len(prices) == 1 && len(quantities) == 1 && !hasSum && money().MatchString(q.withoutColumns()) {
+		both := filter(numbers, func(c column) bool { return c.name == prices[0].name || c.name == quantities[0].name })
+		if len(both) == 2 && (calculation == "sum" || len(named) != 1) {
+			return []term{product(both[0], both[1])}
+		}
+	}
+	if len(named) == 1 && !money().MatchString(q.withoutColumns()) {
+		return []term{{named[0].name, named[0].value()}}
+	}
+	return q.amounts()
+}
+
+func product(a, b column) term { return term{a.name + " × " + b.name, a.value() + " * " + b.value()} }
 
 // measure returns a calculation over a term.
 func (q *planner) measure(calculation string, of term) term {
@@ -131,7 +151,14 @@ func (q *planner) measure(calculation string, of term) term {
 		"distinct": {"Different values of %s", "不同%s的个数", "COUNT(DISTINCT %s)"},
 	}[calculation]
 	label := q.job.request.localized(form.english, form.chinese)
-	return term{fmt.Sprintf(label, of.label), fmt.Sprintf(form.sql, of.sql)}
+	sql := fmt.Sprintf(form.sql, of.sql)
+	switch {
+	case q.decimals != nil:
+		sql = fmt.Sprintf("ROUND(%s, %d)", sql, *q.decimals)
+	case calculation == "average": // a small one keeps more places, or nothing might be left of it
+		sql = fmt.Sprintf("ROUND(%[1]s, IIF(ABS(%[1]s) < 1, 6, 2))", sql)
+	}
+	return term{fmt.Sprintf(label, of.label), sql}
 }
 
 func termsOf(columns []column) []term {
@@ -142,62 +169,13 @@ func termsOf(columns []column) []term {
 	return found
 }
 
-// calculationWords are those by which a request asks for each calculation.
-func calculationWords() map[string]string {
-	return map[string]string{
-		"sum":      `\b(totals?|sums?|add up)\b|合计|总[额和计金]|求和`,
-		"count":    `\b(how many|count|number of)\b|[笔条个人次单行]数|多少[笔条个人次单行]|几[笔条个人次单行]`,
-		"average":  `\b(averages?|mean|avg)\b|平均|均[值价]|人均`,
-		"distinct": `\b(distinct|different|unique|how many)\b|不同|不重复|去重|[几少][种个位家]`,
-		"maximum":  `\b(max\w*|highest|largest|biggest)\b|最[高大]`,
-		"minimum":  `\b(min|minimum|lowest|smallest)\b|最[低小]`,
-	}
-}
-
-// otherCalculation matches the calculations that a plan cannot hold. A small model would put a total in their place.
-var otherCalculation = lazyPattern(`\b(median|percentage|share|ratio|growth|variance|deviation|cumulative)\b|` +
-	`中位数|占比|百分比|比例|增长|同比|环比|方差|标准差`)
-
-// chooseCalculations lets the model pick among those that the request gives grounds for. Only its first
-// pick is taken on trust, since a small model fills a list to its end.
-func (q *planner) chooseCalculations(ctx context.Context) ([]string, error) {
-	words := q.words
-	for _, name := range q.from.names() { // a column may be called "total" or "share"
-		words = strings.ReplaceAll(words, strings.ToLower(name), " ")
-	}
-	isAsked := func(calculation string) bool {
-		pattern := calculationWords()[calculation]
-		return pattern != "" && lazyPattern(pattern)().MatchString(words)
-	}
-	options := append([]string{"list", "count", "other"}, filter([]string{"distinct"}, isAsked)...)
-	if len(q.from.numbers()) > 0 {
-		options = slices.Concat(options, []string{"sum"}, filter([]string{"average", "maximum", "minimum"}, isAsked))
-	}
-	chosen := []string{"other"}
-	if !otherCalculation().MatchString(words) {
-		var err error
-		chosen, err = q.pickSome(ctx, calculationQuestion, "calculate", 3, options)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if chosen[0] == "other" {
-		return nil, notDone("the guided loop works out totals, counts, averages, rankings and filters, " +
-			"and the request asks for something else")
-	}
-	if slices.Contains(options, "average") && !isAsked(chosen[0]) {
-		chosen[0] = "average"
-	}
-	return distinct(slices.Concat(chosen[:1], filter(chosen, isAsked), common(options, []string{"average"}))), nil
-}
-
 func (q *planner) chooseMeasures(ctx context.Context) error {
 	calculations, err := q.chooseCalculations(ctx)
 	if err != nil {
 		return err
 	}
 	for _, calculation := range without(calculations, []string{"list"}) {
-		candidates := q.amounts()
+		candidates := q.likelyAmounts(calculation)
 		question := fmt.Sprintf("Of which column does the request want the %s?", calculation)
 		switch calculation {
 		case "count":
@@ -205,6 +183,9 @@ func (q *planner) chooseMeasures(ctx context.Context) error {
 			continue
 		case "distinct":
 			candidates = termsOf(q.from.columns)
+			if counted := q.counted(); len(counted) > 0 {
+				candidates = termsOf(counted[:1])
+			}
 			question = "Of which column are the different values counted?"
 		}
 		most := max(1, len(filter(q.from.numbers(), q.mentions)))
@@ -223,9 +204,11 @@ func (q *planner) chooseMeasures(ctx context.Context) error {
 const groupWord = `\b(by|per|each|every|which|top|bottom)\b|[按各每哪]`
 
 var (
-	grouping = lazyPattern(groupWord + `|\b(who|whose|rank\w*|break\w*|compare)\b|分别|分组|谁|排[名行]|前|对比`)
+	grouping   = lazyPattern(groupWord + `|\b(who|whose|rank\w*|break\w*|compare)\b|分别|分组|谁|排[名行]|前|对比`)
+	personName = lazyPattern(`(?i)name|\brep|person|employee|staff|customer|client|owner|agent|author|driver|user|seller|` +
+		`[人员者生]$|姓名|员工|客户|司机|经理`)
 	// beforeGroup matches what comes before the name of a column to group by, as in "for each" or "按每个".
-	beforeGroup = lazyPattern(`(` + groupWord + `)(照|个|位|[ ]*(\d+|the))? *$`)
+	beforeGroup = lazyPattern(`(` + groupWord + `)(照|个|位|名|家|种|[ ]*(\d+|the))? *`)
 )
 
 // A dateGroup is a way of grouping by a column of dates, with the words that ask for it.
@@ -249,16 +232,17 @@ func (q *planner) chooseGroups(ctx context.Context) error {
 		return nil
 	}
 	var certain, named, periods, others []term
+	grouped := append(q.groupedThings(), q.rankedThings()...)
 	for _, c := range q.from.columns {
 		t := term{c.name, quoteName(c.name)}
 		if slices.ContainsFunc(q.measures, func(m term) bool { return strings.Contains(m.sql, t.sql) }) {
 			continue
 		}
-		at := strings.Index(q.words, strings.ToLower(c.name))
 		switch {
-		case at >= 0 && !c.numeric && !c.dated && beforeGroup().MatchString(withDigits(q.words[:at])):
+		case slices.ContainsFunc(grouped, func(other column) bool { return other.name == c.name }):
 			certain = append(certain, t)
-		case q.mentions(c):
+		case q.from.isKey(c) && len(q.from.columns) > 2: // each group would be one row
+		case q.mentions(c) && !c.isAmount():
 			named = append(named, t)
 		case !c.numeric && !c.dated:
 			others = append(others, t)
@@ -283,9 +267,28 @@ func (q *planner) chooseGroups(ctx context.Context) error {
 		question = fmt.Sprintf("The figure is broken down by %s. Name a further column to break it down by, "+
 			"if the request has one, or say %q.", shortList(termLabels(certain)), overall)
 	}
-	chosen, err := q.pickSome(ctx, question, "per", most, append([]string{overall}, termLabels(candidates)...))
-	q.groups = append(certain, labelled(candidates, chosen...)...)
+	people := filter(candidates, func(t term) bool { return personName().MatchString(t.label) })
+	if len(certain) == 0 && len(people) > 0 && q.ranksPeople() {
+		candidates = people
+	}
+	options := termLabels(candidates)
+	if len(certain) > 0 || len(options) == 0 || !q.ranksPeople() {
+		options = append([]string{overall}, options...)
+	}
+	chosen, err := q.pickSome(ctx, question, "per", most, options)
+	q.groups = q.from.withNames(append(certain, labelled(candidates, chosen...)...))
 	return err
+}
+
+// groupedThings returns the columns that stand after a word such as "per".
+func (q *planner) groupedThings() []column {
+	words := withDigits(q.words)
+	var found []column
+	for _, at := range beforeGroup().FindAllStringIndex(words, -1) {
+		found = append(found, q.columnsAt(words[at[1]:])...)
+	}
+	isCounted := func(c column) bool { return q.from.isKey(c) && !strings.Contains(q.words, strings.ToLower(c.name)) }
+	return filter(found, func(c column) bool { return !c.isAmount() && !c.dated && !isCounted(c) })
 }
 
 var (
@@ -293,7 +296,10 @@ var (
 	direction = lazyPattern(`(\b(?:bottom|least|fewest|lowest|smallest|cheapest|shortest|worst|earliest|ascending)\b|` +
 		`最[低少小短差早]|最便宜|[从由][低少小早]到|升序|倒数)|` +
 		`\b(?:most|highest|largest|biggest|longest|best|latest|descending)\b|最[高多大长好贵晚]|[从由][高多大晚]到|降序`)
-	ranking    = lazyPattern(`\b(top|rank\w*|sort\w*|order(ed)? by|\w{3,}est)\b|排[序名行列]|最`)
+	ranking  = lazyPattern(`\b(top|rank\w*|sort\w*|order(ed)? by|\w{3,}est)\b|排[序名行列]|最`)
+	sorting  = lazyPattern(`\b(rank\w*|sort\w*|(est|most) first|scending)\b|排[序名行列]|[升降]序|[从由]\p{Han}到`)
+	whichOne = lazyPattern(`\b(who (is|has|had|was|\w+ed|sold|spent|made|took)|which \w*[^s\W] (is|has|had|was|\w+ed|sold|spent|made|took))\b|` +
+		`谁|哪一?[个位家名天月]`)
 	boundWords = lazyPattern(`\bat (least|most)\b`)
 )
 
@@ -314,8 +320,11 @@ func (q *planner) chooseOrder(ctx context.Context) error {
 	case end == nil && q.top == 0:
 		options = []string{"largest first", "smallest first", "unsorted"}
 	}
-	if q.top > 0 {
+	switch {
+	case q.top > 0, end != nil && sorting().MatchString(words):
 		options = options[:1]
+	case end != nil && whichOne().MatchString(words):
+		options = options[1:]
 	}
 	order, err := q.pick(ctx, orderQuestion, "order", options...)
 	if err != nil || order == "unsorted" {

@@ -3,6 +3,7 @@ package guide
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -22,6 +23,64 @@ func (j *job) hasTables() bool {
 		return false // a folder of documents that happens to hold a table
 	}
 	return slices.ContainsFunc(inputs, isTable) && j.hasTool("query")
+}
+
+var selecting = lazyPattern(`(?i)\b(only|where|whose|that|which|with|rows|filter|pull|from)\b|[筛挑只的]`)
+
+// needsQuery reports whether a query must take the place of the action that the model chose. That one would copy
+// every row, or guess a figure from a part of the table, and the job would pass for done.
+func (j *job) needsQuery(ctx context.Context, part, chosen string) bool {
+	inputs := j.inputs()
+	mayMiss := slices.Contains([]string{"export", "write", "answer", "compute"}, chosen)
+	if len(j.describedTables) > 0 && chosen != "compute" && len(j.files()) > len(filter(j.files(), isTable)) {
+		// The request may well mean a document, which the model's action will find.
+		best, _ := j.relevantFiles(ctx, j.request.words(), nil)
+		mayMiss = mayMiss && (len(best) == 0 || isTable(best[0]))
+	}
+	if !mayMiss || !j.hasTables() || len(j.created)+len(j.queries) > 0 || len(filter(inputs, isTable)) < len(inputs) {
+		return false
+	}
+	words := strings.ToLower(j.request.withoutNames(part))
+	if asksCalculation(words) || (len(inputs) > 1 && joining().MatchString(words)) {
+		return true
+	}
+	if chosen != "export" || !selecting().MatchString(words) {
+		return false
+	}
+	words = conversionWords().ReplaceAllString(formatName().ReplaceAllString(words, " "), " ")
+	table, err := j.profile(ctx, inputs[0], quoteText(inputs[0]))
+	if err != nil {
+		return false // the export will say what is wrong with the file
+	}
+	values, _ := (&planner{job: j, plan: plan{from: table}, words: words}).mentionedValues(ctx)
+	namesValue := slices.ContainsFunc(values, func(m mention) bool { return containsWord(words, strings.ToLower(m.value)) })
+	return namesValue || len(spansIn(words)) > 0 || slices.ContainsFunc(bound().FindAllStringIndex(words, -1), func(at []int) bool {
+		return signOf(words[:at[0]], words[at[1]:]) != ""
+	})
+}
+
+// findTables returns the tables that a request for a calculation describes without naming a file: those
+// that have most of its words, and at least two, in their name and their columns.
+func (j *job) findTables(ctx context.Context) []string {
+	r := &j.request
+	if len(r.existing())+len(j.inputFolders()) > 0 || !j.hasTool("query") || !asksCalculation(r.words()) || j.keepsLastTable() {
+		return nil
+	}
+	said := terms(r.words() + " " + j.earlier())
+	scores := map[string]float64{}
+	tables := first(filter(without(j.files(), j.nonSources()), isTable), maxChoice)
+	for _, file := range tables {
+		head, err := j.look(ctx, "SELECT * FROM "+quoteText(file)+" LIMIT 1")
+		if err != nil {
+			continue
+		}
+		inName := common(terms(strings.TrimSuffix(file, path.Ext(file))), said)
+		inColumns := common(terms(strings.Join(head.Columns, " ")), said)
+		if score := 2*len(inName) + len(inColumns); score >= 2 {
+			scores[file] = float64(score)
+		}
+	}
+	return best(tables, func(file string) float64 { return scores[file] })
 }
 
 // query computes from the job's tables, and answers or saves the result.

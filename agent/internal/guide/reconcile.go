@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,7 @@ const comparisonQuestion = `What does the request do with the two tables?
 - missing: finds the rows of one table that the other lacks
 - shared: finds the rows that are in both tables
 - differences: reconciles them, to find where their amounts do not agree
+- lookup: computes from one table, with names, prices or groups that the other has for its rows
 - together: takes the rows of both as one table
 - other: something else`
 
@@ -26,13 +28,15 @@ func (j *job) combine(ctx context.Context, tables []relation) (r relation, isRes
 	})
 	var options []string
 	if len(tables) == 2 {
-		options = []string{"missing", "shared", "differences"}
+		options = filter([]string{"missing", "shared", "differences"}, j.request.mentionsComparison)
 	}
-	if alike {
+	switch {
+	case alike:
 		options = append(options, "together")
-	}
-	if len(options) != 1 {
-		options = append(options, "other")
+	case len(tables) == 2 && (len(options) == 0 || asksCalculation(j.request.words())):
+		options = append(options, "lookup")
+	case len(options) == 0:
+		options = []string{"other"}
 	}
 	material := a.String() + b.String()
 	comparison, err := j.choose(ctx, j.prompt(material, comparisonQuestion), "comparison", options...)
@@ -45,12 +49,39 @@ func (j *job) combine(ctx context.Context, tables []relation) (r relation, isRes
 			"together, and the request asks for something else")
 	case "together":
 		r, err = j.together(ctx, tables)
+	case "lookup":
+		r, err = j.joined(ctx, material, a, b)
 	case "differences":
 		r, err = j.differences(ctx, material, a, b)
 	default:
 		r, err = j.matching(ctx, material, a, b, comparison == "missing")
 	}
 	return r, comparison == "differences", err
+}
+
+// mentionsComparison reports whether the request has a word for a comparison. Without one the model is not offered it.
+func (r *request) mentionsComparison(comparison string) bool {
+	words := map[string]string{
+		"missing": `\b(not|no|never|missing|without|lack\w*|absent|yet|un\w+ed|unpaid|only in|new|gone|dropped)\b|n't|` +
+			`[没未缺漏]|不在|新增|少了|多了`,
+		"shared":      `\b(both|also|common|appears?|overlap\w*|as well|too)\b|[都也][有在出]|同时|共同|重合|交集|既`,
+		"differences": `reconcil|differ|match|agree|compar|discrepan|against|changed|核对|对[账一不比]|差[异额别]|不一[致样]|不符|比[对较]|变化`,
+	}[comparison]
+	return regexp.MustCompile(`(?i)` + words).MatchString(r.words())
+}
+
+var (
+	beforeLacking = lazyPattern(`(?i)(\b(not|n't|never)( \w+){0,2} (in|on)|n't( \w+){0,2} (in|on)|\b(missing|absent) (from|in)|` +
+		`\bno( \w+){1,3} in|不在|[没未]有?(出现)?在)( the)? *$`)
+	afterLacking = lazyPattern(`^ *[里中]?面?[却还]?(没|缺|找不到|查不到)`)
+)
+
+// lacks reports whether the request says that a table is the one without the rows.
+func (r *request) lacks(table relation) bool {
+	return slices.ContainsFunc(r.existing(), func(n name) bool {
+		file, _, _ := strings.Cut(table.label, "!")
+		return n.path == file && (beforeLacking().MatchString(r.text[:n.start]) || afterLacking().MatchString(r.text[n.end:]))
+	})
 }
 
 // together stacks tables that have the same columns, in whatever order.
@@ -67,7 +98,10 @@ func (j *job) together(ctx context.Context, tables []relation) (relation, error)
 }
 
 // A pair is a column of each of two tables.
-type pair struct{ a, b column }
+type pair struct {
+	a, b  column
+	share float64 // how much of the column with fewer values the other has too
+}
 
 func (p pair) String() string {
 	if p.a.name == p.b.name {
@@ -90,6 +124,17 @@ func (j *job) choosePair(ctx context.Context, prompt, field string, pairs []pair
 
 // chooseKey returns the columns by which rows of two tables are matched. They must have values in common.
 func (j *job) chooseKey(ctx context.Context, material string, a, b relation) (pair, error) {
+	pairs, err := j.matchingPairs(ctx, a, b)
+	if err != nil {
+		return pair{}, err
+	}
+	return j.choosePair(ctx, j.prompt(material, keyQuestion), "key", pairs)
+}
+
+const keyQuestion = "Which column identifies a row, so that the rows of the two tables can be matched?"
+
+// matchingPairs returns one or more pairs of columns that have values in common.
+func (j *job) matchingPairs(ctx context.Context, a, b relation) ([]pair, error) {
 	var pairs []pair
 	for _, ours := range a.columns {
 		for _, theirs := range b.columns {
@@ -101,20 +146,22 @@ func (j *job) chooseKey(ctx context.Context, material string, a, b relation) (pa
 			shared, err := j.count(ctx, fmt.Sprintf("(SELECT %s AS k FROM %s INTERSECT SELECT %s FROM %s)",
 				ours.asText(), a.from, theirs.asText(), b.from), "COUNT(k)")
 			if err != nil {
-				return pair{}, err
+				return nil, err
 			}
 			if shared[0] > 0 {
-				pairs = append(pairs, pair{ours, theirs})
+				pairs = append(pairs, pair{ours, theirs, float64(shared[0]) / float64(min(ours.distinct, theirs.distinct))})
 			}
 		}
 	}
 	if len(pairs) == 0 {
-		return pair{}, notDone("%s and %s have no column with values in common, so their rows cannot be matched",
+		return nil, notDone("%s and %s have no column with values in common, so their rows cannot be matched",
 			a.label, b.label)
 	}
+	// Numbers under different names have a few values in common by chance.
+	most := slices.MaxFunc(pairs, func(p, q pair) int { return cmp.Compare(p.share, q.share) }).share
+	pairs = filter(pairs, func(p pair) bool { return !p.a.numeric || p.a.name == p.b.name || p.share == most })
 	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(q.a.distinct, p.a.distinct) })
-	question := "Which column identifies a row, so that the rows of the two tables can be matched?"
-	return j.choosePair(ctx, j.prompt(material, question), "key", pairs)
+	return pairs, nil
 }
 
 // matching returns the rows of one table whose key the other table has, or lacks.
@@ -126,7 +173,14 @@ func (j *job) matching(ctx context.Context, material string, a, b relation, miss
 			fmt.Sprintf("in %s but not in %s", a.label, b.label),
 			fmt.Sprintf("in %s but not in %s", b.label, a.label),
 		}
-		side, err := j.choose(ctx, j.prompt(material, "Which rows does the request ask for?"), "side", options...)
+		offered := options
+		switch aLacks, bLacks := j.request.lacks(a), j.request.lacks(b); {
+		case bLacks && !aLacks:
+			offered = options[:1]
+		case aLacks && !bLacks:
+			offered = options[1:]
+		}
+		side, err := j.choose(ctx, j.prompt(material, "Which rows does the request ask for?"), "side", offered...)
 		if err != nil {
 			return relation{}, err
 		}
@@ -155,7 +209,7 @@ func (j *job) differences(ctx context.Context, material string, a, b relation) (
 	for _, ours := range a.numbers() {
 		for _, theirs := range b.numbers() {
 			if ours.name != key.a.name && theirs.name != key.b.name {
-				pairs = append(pairs, pair{ours, theirs})
+				pairs = append(pairs, pair{a: ours, b: theirs})
 			}
 		}
 	}

@@ -13,6 +13,9 @@ type relation struct {
 	from    string // its SQL, to stand after FROM
 	rows    int
 	columns []column
+
+	// nameOf has, for the key of a table that was joined, the column that says what each key stands for.
+	nameOf map[string]string
 }
 
 // A column is what a relation's cells show about one of its columns.
@@ -20,9 +23,11 @@ type column struct {
 	name     string
 	numeric  bool // most of its values are numbers
 	mixed    bool // it is numeric, and yet has text
+	code     bool // it is numeric, and yet its numbers only tell things apart
 	dated    bool // most of its values are dates
 	distinct int
 	samples  []string // its commonest values
+	nouns    []string // other names for what its values stand for
 }
 
 // fewValues is the most values that a column of categories has. The model is shown them all.
@@ -58,6 +63,14 @@ func (r relation) names() []string {
 func (r relation) numbers() []column {
 	return filter(r.columns, func(c column) bool { return c.numeric })
 }
+
+// codeName matches the name of a column whose numbers only tell things apart.
+var codeName = lazyPattern(`(?i)(^|[ _])(id|no\.?|code|sku|ref|zip|phone)$|[编序工学单账]号|编码|电话|手机`)
+
+func (c column) isAmount() bool { return c.numeric && !c.code }
+
+// isKey reports whether no two rows have the same value in a column.
+func (r relation) isKey(c column) bool { return c.distinct == r.rows }
 
 // String describes the relation to the model.
 func (r relation) String() string {
@@ -160,6 +173,15 @@ func (j *job) profile(ctx context.Context, label, from string) (relation, error)
 		filled, numbers, dates := counts[1], counts[3], counts[4]
 		c := column{name: name, distinct: counts[2], numeric: 2*numbers > filled, dated: 2*dates > filled}
 		c.mixed = c.numeric && numbers < filled
+		c.code = c.numeric && codeName().MatchString(name)
+		if c.numeric && r.isKey(c) && r.rows > fewValues && name == head.Columns[0] && len(head.Columns) > 1 {
+			// Serial numbers lie close together.
+			dense, err := j.count(ctx, from, fmt.Sprintf("MAX(%[1]s) - MIN(%[1]s) < 2 * COUNT(*)", quoted))
+			if err != nil {
+				return r, err
+			}
+			c.code = c.code || dense[0] == 1
+		}
 		if !c.numeric && !c.dated {
 			c.samples, err = j.lookUp(ctx, fmt.Sprintf(
 				"SELECT substr(%[1]s, 1, %[2]d) FROM %[3]s WHERE %[1]s IS NOT NULL "+
@@ -173,12 +195,13 @@ func (j *job) profile(ctx context.Context, label, from string) (relation, error)
 	return r, nil
 }
 
-// inputs returns the files that the request names for reading, itself or by their folder.
+// inputs returns the files that the request names for reading, itself or by their folder, or else
+// the tables that it describes.
 func (j *job) inputs() []string {
 	if named := without(pathsOf(j.request.existing()), j.nonSources()); len(named) > 0 {
 		return named
 	}
-	return without(j.filesIn(j.inputFolders()), j.nonSources())
+	return append(without(j.filesIn(j.inputFolders()), j.nonSources()), j.describedTables...)
 }
 
 // openTables profiles the tables among the inputs. Of a workbook it takes the sheets that the request means.

@@ -17,6 +17,7 @@ type request struct {
 	names    []name
 	folders  []name // those that it calls folders, or ends with a slash
 	commands []command
+	template name // its path is empty if there is none
 }
 
 // A role says whether the words around a name mark it as something to read or something to write.
@@ -64,18 +65,19 @@ var (
 var (
 	beforeOutput = lazyPattern(`(?i)(\b(to|into|as|named?|called|create|write|make|produce|generate)` +
 		`|[到为成至入进叫作存写]|新建|创建|命名|输出|名字?是|改名)` + toName)
-	beforeInput = lazyPattern(`(?i)(\b(from|of|on|about|using|according to|summari[sz]e|translate|read|convert|` +
+	beforeInput = lazyPattern(`(?i)(\b(from|of|on|about|using|(according|reply|response|respond|answer|refer\w*) to|summari[sz]e|translate|read|convert|` +
 		`export|turn|merge|combine|compare|copy|move|rename|delete)` +
-		`|[把将从读按]|根据|按照|依据|读取|参考|参照|基于|总结|翻译|查看|看看|对比|比较|合并|删除|删掉)` + toName)
+		`|[把将从读按]|根据|按照|依据|读取|参考|参照|基于|总结|翻译|查看|看看|对比|比较|合并|删除|删掉|[找收提]到)` + toName)
 	beforeInside = lazyPattern(`(?i)\b(in|inside|from|out of)` + toName)
 	afterInside  = lazyPattern(`^["”」’》'\x60\s]*(文件|文档|表格?)?(里|中|内|的)`)
+	savesAs      = lazyPattern(`(?i)\b(save|call|name) (it|that|the \w+)( as| to| in)? $|(另存|保存|存|命名)[为成到] *$`)
 	betweenPeers = lazyPattern(`(?i)^["“”'\x60\s]*(,|，|、|和|与|及|跟|and|, and|&)["“”'\x60\s]*$`)
 )
 
 var (
 	// partBreak matches the words that start a later part of a request, such as "and then".
 	partBreak = lazyPattern(`(?i)[,;.] +(and +)?(then|also|afterwards|after that|finally)\b|\band then\b|, and\b|; |` +
-		`\band (?:delete|remove|move|rename|add|append|export|copy)\b|` +
+		`\band (?:delete|remove|move|rename|add|append|export|copy|e-?mail|send|upload)\b|并(发[给送到邮]|上传|删)|` +
 		`[，,。；]\s*(然后|接着|再|并且?|同时|另外|之后|最后|顺便)|然后|；`)
 	// fileCount matches a number of files, as in "the three reports".
 	fileCount = lazyPattern(`(?i)([2-9两三四五六七八九])\s*(?:份|篇|个文件)|` +
@@ -123,7 +125,15 @@ func (r *request) assignRoles() {
 			continue
 		}
 		r.names[i].role = roleOutput
-		if hasOutput && n.inside {
+		isSaved := n.refusal != nil && saving().MatchString(r.text[:n.start])
+		if hasOutput && n.inside && !isSaved {
+			r.names[i].role = roleInput
+		}
+	}
+	// In "add a.pdf to b.pdf and save it as c.pdf", b.pdf is only read.
+	for i, n := range r.names[:max(0, len(r.names)-1)] {
+		next := r.names[i+1]
+		if n.path != "" && n.role == roleOutput && next.path == "" && savesAs().MatchString(r.text[n.end:max(n.end, next.start)]) {
 			r.names[i].role = roleInput
 		}
 	}
@@ -133,10 +143,11 @@ func (r *request) assignRoles() {
 }
 
 // arePeers reports whether two names are joined as in "a.txt and b.txt", and so have the same role.
-// A comma with a space after it may start a new clause, so it does not join them.
+// A comma may start a new clause, so it does not join them if a space follows it, or if only the second file exists.
 func (r *request) arePeers(previous, next name) bool {
 	between := r.text[min(previous.end, next.start):next.start]
-	return betweenPeers().MatchString(between) && !strings.Contains(between, ", ")
+	startsClause := strings.Contains(between, ", ") || (strings.Contains(between, "，") && previous.path == "" && next.path != "")
+	return betweenPeers().MatchString(between) && !startsClause
 }
 
 func (r *request) roleOf(n name) (found role, inside bool) {
@@ -189,7 +200,14 @@ func (r *request) words() string {
 	for _, c := range r.commands {
 		text = strings.ReplaceAll(text, c.text, " ")
 	}
-	for _, n := range r.names {
+	return r.withoutNames(text)
+}
+
+// withoutNames blanks the request's files out of a text, the longest first, since one may end in another.
+func (r *request) withoutNames(text string) string {
+	names := filter(append(slices.Clone(r.names), r.template), func(n name) bool { return n.text != "" })
+	slices.SortStableFunc(names, func(a, b name) int { return len(b.text) - len(a.text) })
+	for _, n := range names {
 		text = strings.ReplaceAll(text, n.text, " ")
 	}
 	return text
@@ -261,6 +279,25 @@ var (
 // isQuestion is true of a request that looks for something among files, and so does not want them all.
 func (r *request) isQuestion() bool {
 	return questionMark().MatchString(r.text) && !politeOrder().MatchString(r.text)
+}
+
+var (
+	changeOrder = lazyPattern(`(?i)(^|[,.;:?] +|\b(and|please|then|you) )(fix|repair|change|update|correct|replace|rename|remove|delete|set)\b|` +
+		`(并|帮我|帮忙|请|然后|再|给我)(修|改|删)|[修改]好|[修改]一下|(改[成为]|换成|删掉|去掉)[^了]`)
+	howTo   = lazyPattern(`(?i)\b(how|should|would happen|what if)\b|怎[么样]|如何|会不会|要不要|是否|如果`)
+	seeking = lazyPattern(`(?i)\b(find|look up|search)\b|^(what|when|who|where|which)\b|[找查搜](一?下|出|到|找|查|一)`)
+)
+
+// ordersChange reports whether the request tells kidglove to change something, which no answer would do.
+func (r *request) ordersChange() bool {
+	words := strings.TrimSpace(r.words())
+	return changeOrder().MatchString(words) && !howTo().MatchString(words)
+}
+
+// seeksFact reports whether the request asks for something that it does not say itself.
+func (r *request) seeksFact() bool {
+	words := strings.TrimSpace(quoted().ReplaceAllString(r.words(), " "))
+	return (r.isQuestion() && questionMark().MatchString(words)) || seeking().MatchString(words)
 }
 
 // isChinese reports whether a text is mostly Chinese. Any kana marks it as Japanese.

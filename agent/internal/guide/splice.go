@@ -58,7 +58,8 @@ func (all lines) labels(shown string) []string {
 	}
 	var labels []string
 	for _, l := range all {
-		if l.label != "" && isShown[l.text] {
+		// A lone brace is never what a request means, and a small model picks it for coming first.
+		if len(units(l.label)) > 0 && isShown[l.text] {
 			labels = append(labels, l.label)
 		}
 	}
@@ -120,6 +121,70 @@ func (l line) splice(old, replacement string) (s splice, flaw string) {
 		s.end++
 	}
 	return s, ""
+}
+
+var spacedWord = lazyPattern(`\S+`)
+
+// splicesAcrossLines serves a model that quotes several lines, with whatever spaces, where it should name
+// a part of one. It returns a splice for each word that differs, or none if the quotation is not in text just once.
+func splicesAcrossLines(text, old, replacement string) []splice {
+	spans := spacedWord().FindAllStringIndex(text, -1)
+	words := spacedWord().FindAllString(text, -1)
+	before := spacedWord().FindAllString(old, -1)
+	after := spacedWord().FindAllString(replacement, -1)
+	var places []int
+	for i := 0; len(before) > 1 && i+len(before) <= len(words); i++ {
+		if slices.Equal(words[i:i+len(before)], before) {
+			places = append(places, i)
+		}
+	}
+	if len(places) != 1 {
+		return nil
+	}
+	spans = spans[places[0]:]
+	var splices []splice
+	if len(before) == len(after) {
+		for i := range before {
+			if before[i] != after[i] {
+				splices = append(splices, splice{spans[i][0], spans[i][1], after[i]})
+			}
+		}
+		return splices
+	}
+	head, tail := commonEnds(before, after)
+	if head+tail == len(before) {
+		return nil // nothing shows on which line the new words belong
+	}
+	start, end := spans[head][0], spans[len(before)-tail-1][1]
+	l := linesOf(text).at(start)
+	if end > l.start+len(l.text) {
+		return nil
+	}
+	only, flaw := l.splice(text[start:end], strings.Join(after[head:len(after)-tail], " "))
+	if flaw != "" {
+		return nil
+	}
+	return []splice{only}
+}
+
+// commonEnds counts the items that two lists share at their start, and then at their end.
+func commonEnds(a, b []string) (head, tail int) {
+	most := min(len(a), len(b))
+	for head < most && a[head] == b[head] {
+		head++
+	}
+	for head+tail < most && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	return head, tail
+}
+
+// spliced returns text with the splices made.
+func spliced(text string, splices []splice) string {
+	for _, sp := range slices.SortedFunc(slices.Values(splices), func(a, b splice) int { return b.start - a.start }) {
+		text = text[:sp.start] + sp.text + text[sp.end:]
+	}
+	return text
 }
 
 // editSteps turns splices into steps for apply_changes. It goes from the last to the

@@ -27,6 +27,10 @@ func (j *job) survey(ctx context.Context) error {
 	j.findFolders(ctx)
 	j.request.findCommands()
 	j.request.assignRoles()
+	if err := j.findTemplate(ctx); err != nil {
+		return err
+	}
+	j.describedTables = j.findTables(ctx)
 	return ctx.Err()
 }
 
@@ -219,7 +223,7 @@ func looksLikeFile(base string) bool {
 var (
 	pathGoesOnBefore = lazyPattern(`([\w-]|[^\s.][/\\]|\.\.[/\\]|\w\.)$`)
 	pathGoesOnAfter  = lazyPattern(`^[./\\-]\w`)
-	chineseWordEnd   = lazyPattern(`\p{Han}+$`)
+	chineseWordEnd   = lazyPattern(`[\p{Han}\w-]*\p{Han}$`)
 )
 
 // standsAlone reports whether a match is a whole name, and not the end of a longer one.

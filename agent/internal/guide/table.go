@@ -137,3 +137,14 @@ func formatTable(output string, table [][]string) string {
 	_ = w.WriteAll(table) // a Builder cannot fail
 	return text.String()
 }
+
+// cellsOf returns the cells of a row of a Markdown table.
+func cellsOf(row string) []string {
+	const escapedBar = "\x00"
+	row = strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(row, `\|`, escapedBar), "|"), "|")
+	cells := strings.Split(row, "|")
+	for i, cell := range cells {
+		cells[i] = strings.ReplaceAll(strings.TrimSpace(cell), escapedBar, "|")
+	}
+	return cells
+}

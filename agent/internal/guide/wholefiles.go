@@ -10,6 +10,17 @@ import (
 // exception matches a word that exempts some files from being moved or deleted.
 var exception = lazyPattern(`(?i)\b(except|keep|but|leave|not|other than)\b|除了|除外|保留|留[着下]|不要|别[动删]|不动`)
 
+// keepsForm matches what only looks like an exception: it keeps the originals, or the files' names or order.
+var keepsForm = lazyPattern(`(?i)\b(but )?(keep|leave|(do )?not (change|touch|alter))( (the|their|its|same|original|file|page))* ?` +
+	`(originals?|names?|filenames?|order|contents?|text|line end\w*|format\w*|layout|everything else|the rest)\b|` +
+	`(原文件|原件|文件名|名字|内容|顺序|格式|其他\p{Han}{0,2}|别的)都?(不要|别[动删]|不动|保留)|(保留|不要[改动变]+)(原|文件名|内容|顺序|格式)`)
+
+// exception returns the place of the request's first word of exception, or nil.
+func (r *request) exception() []int {
+	blank := func(said string) string { return strings.Repeat(" ", len(said)) }
+	return exception().FindStringIndex(keepsForm().ReplaceAllStringFunc(r.text, blank))
+}
+
 // wholeFiles returns what is to be moved or deleted: the named files, or else all of a
 // named kind or folder, or else those that the model finds.
 func (j *job) wholeFiles(ctx context.Context, part string) ([]string, error) {
@@ -24,11 +35,14 @@ func (j *job) wholeFiles(ctx context.Context, part string) ([]string, error) {
 	}
 	// Files that are named after "except" or "keep" are the ones to leave alone.
 	var spared []name
-	if at := exception().FindStringIndex(j.request.text); at != nil {
+	if at := j.request.exception(); at != nil {
 		spared = filter(j.request.existing(), func(n name) bool { return j.request.spares(n, at[0], at[1]) })
 	}
 	if files := without(pathsOf(named), pathsOf(spared)); len(files) > 0 {
 		return files, nil
+	}
+	if folders := j.wholeFolders(); len(folders) > 0 && j.request.exception() == nil {
+		return pathsOf(folders), nil
 	}
 	files, err := j.describedFiles(ctx)
 	files = without(files, pathsOf(spared))
@@ -36,6 +50,22 @@ func (j *job) wholeFiles(ctx context.Context, part string) ([]string, error) {
 		err = notDone("the files that the request speaks of were not found; name them in the request")
 	}
 	return files, err
+}
+
+var (
+	// beforeFolder and afterFolder match the words round a folder that is itself moved, renamed or deleted.
+	beforeFolder = lazyPattern(`(?i)(\b(move|rename|delete|remove)( the)?( whole| entire)?( folder| directory)?|` +
+		`(^|[把将])(整个)?(文件夹|目录)?|(删掉|删除)(整个)?(文件夹|目录)?)[ "“\x60]*$`)
+	afterFolder = lazyPattern(`(?i)^["”\x60/ ]*(folder|directory|这?个?文件夹|这?个?目录)? *` +
+		`([.。]?$|(to|into|as|under)\b|整个|改名|重命名|更名|[移挪搬删])`)
+)
+
+// wholeFolders returns the folders that the request speaks of as such, and not for some of their files.
+func (j *job) wholeFolders() []name {
+	r := &j.request
+	return filter(j.inputFolders(), func(n name) bool {
+		return beforeFolder().MatchString(r.text[:n.start]) && afterFolder().MatchString(r.text[n.end:])
+	})
 }
 
 // spares reports whether a word of exception, such as "except", applies to a name. The word spans

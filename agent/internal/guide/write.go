@@ -11,6 +11,9 @@ var writable = []string{".md", ".txt", ".docx", ".xlsx", ".pdf", ".csv", ".pptx"
 
 // write makes a new file from the files that the request speaks of, or from its own words.
 func (j *job) write(ctx context.Context, part string) error {
+	if j.keepsLastTable() {
+		return j.saveLastTable(ctx, part)
+	}
 	sources, err := j.readMaterial(ctx)
 	if err != nil {
 		return err
@@ -21,6 +24,20 @@ func (j *job) write(ctx context.Context, part string) error {
 	}
 	if slices.Contains(binaryFormats, extension(output)) {
 		return notDone("%s was not made, since the guided loop cannot write %s files", output, extension(output))
+	}
+	if template := j.request.template.path; template != "" {
+		form, err := j.read(ctx, []string{template})
+		if err != nil {
+			return err
+		}
+		fields, err := j.fieldsOf(form[0].text, output)
+		if err != nil {
+			return err
+		}
+		if len(fields) > 0 {
+			return j.fill(ctx, form[0], fields, output, sources)
+		}
+		j.sections = sectionsOf(form[0].text)
 	}
 	content, err := j.draft(ctx, output, sources)
 	if err != nil {
@@ -64,6 +81,9 @@ func (j *job) drawsOnFiles() bool {
 	words := j.request.words()
 	if dictation().MatchString(words) {
 		return false
+	}
+	if j.request.seeksFact() && j.Earlier == "" {
+		return true
 	}
 	drawnOn := terms(strings.Join(drawingOn().FindAllString(words, -1), " "))
 	return gathering().MatchString(words) || len(common(drawnOn, terms(strings.Join(j.paths, " ")))) > 0
