@@ -152,10 +152,16 @@ func (c *call) fewestCandidates(tests []criterion) (fewest []int, ok bool) {
 			continue
 		}
 		x := c.searchIndex(t.cells)
+		if x == nil {
+			x = c.runningIndex(t.cells)
+		}
 		if x == nil || x.unsure && !isPlainText {
 			continue
 		}
-		if candidates := x.candidates(t.operand); !ok || len(candidates) < len(fewest) {
+		candidates := x.candidates(t.operand)
+		end, _ := slices.BinarySearch(candidates, t.cells.rows*t.cells.cols) // a running index goes on below the range
+		candidates = candidates[:end]
+		if !ok || len(candidates) < len(fewest) {
 			fewest, ok = candidates, true
 		}
 	}

@@ -28,8 +28,9 @@ type run struct {
 	indexes map[place]*index
 	indexed int // how many cells the indexes hold
 
-	readyTo map[runStart]int // the row down to which all is calculated
-	totals  map[runStart]runningTotal
+	readyTo  map[runStart]int // the row down to which all is calculated
+	totals   map[runStart]runningTotal
+	searches map[runStart]int // how many ranges were searched without an index of their own
 }
 
 // Recalculate calculates the formulas that are stale or have no value. It fails only if ctx ends.
@@ -57,6 +58,7 @@ func (b *Book) Recalculate(ctx context.Context) error {
 func (run *run) reset() {
 	run.ready, run.indexes = map[place]bool{}, map[place]*index{}
 	run.readyTo, run.totals = map[runStart]int{}, map[runStart]runningTotal{}
+	run.searches = map[runStart]int{}
 	run.indexed, run.bytes = 0, 0
 	for _, f := range run.formulas {
 		if f.HasValue && !f.Stale {

@@ -39,3 +39,18 @@ func sumOf(c *call) Value {
 	}
 	return sofar.value()
 }
+
+// runningIndex serves a column of formulas such as COUNTIF(A$1:A9,A9). It returns the index of all the cells
+// from a range's first one down, once many ranges have begun there and if none of those cells can change.
+func (e *evaluator) runningIndex(g *grid) *index {
+	isColumn := g.isRange() && g.others == nil && g.cols == 1 && g.Left <= len(g.sheet.columns)
+	if !isColumn || g.stored <= longRun || g.sheet.columns[g.Left-1].hasPending {
+		return nil
+	}
+	start := runStart{g.sheet, g.Top, g.Left}
+	e.searches[start]++
+	if e.searches[start] <= longRun {
+		return nil
+	}
+	return e.searchIndex(place{g.sheet, Area{g.Top, g.Left, MaxRows, g.Left}}.grid())
+}

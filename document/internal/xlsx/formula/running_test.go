@@ -24,6 +24,8 @@ func TestRunningTotalsTakeUpTheOneAbove(t *testing.T) {
 	for row := 1; row <= rows; row++ {
 		enter(t, s, row, 1, "ROW()")
 		enter(t, s, row, 2, fmt.Sprintf("SUM(A$1:A%d)", row))
+		s.Set(row, 3, number(float64((row-1)/2)))
+		enter(t, s, row, 4, fmt.Sprintf("COUNTIF(C$1:C%[1]d,C%[1]d)", row))
 	}
 	run := &run{Book: b, ctx: t.Context(), deadline: time.Now().Add(time.Hour)}
 	if err := run.markStale(); err != nil {
@@ -35,12 +37,15 @@ func TestRunningTotalsTakeUpTheOneAbove(t *testing.T) {
 	for _, f := range b.formulas {
 		run.calculate(f)
 	}
-	if counter.looks > 20 { // starting each total anew takes over 500
+	if counter.looks > 30 { // starting each total anew takes over 500
 		t.Errorf("the work took %d batches", counter.looks)
 	}
 	for row := 1; row <= rows; row++ {
 		if got := s.Value(row, 2); got.Kind != Number || got.Number != float64(row)*float64(row+1)/2 {
 			t.Fatalf("row %d has %v", row, got)
+		}
+		if got := s.Value(row, 4); got.Number != float64(2-row%2) {
+			t.Fatalf("row %d counts %v", row, got)
 		}
 	}
 }
