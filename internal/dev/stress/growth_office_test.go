@@ -165,6 +165,7 @@ var officeJobs = []job{
 	{"formulas that look up", 500, fillFormula("=VLOOKUP(A1,A:B,2,FALSE)", func(n int) int { return n })},
 	{"formulas that total by a key", 500, fillFormula("=SUMIF(A:A,A1,B:B)", func(n int) int { return n })},
 	{"formulas of a running total", 500, fillFormula("=SUM(A$1:A1)", func(n int) int { return n * (n + 1) / 2 })},
+	{"formulas of a running count", 500, fillFormula("=COUNTIF(A$1:A1,A1)", func(int) int { return 1 })},
 	{"formulas of a rank", 500, fillFormula("=RANK(A1,A:A)", func(int) int { return 1 })},
 	{"edit_file of Word everywhere", 200, editWord(
 		func(int) args { return args{"old_str": "weekly", "new_str": "daily", "replace_all": true} },

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 )
 
 // The files here are built without kidglove, and to an exact size.
@@ -172,6 +173,59 @@ func (r *trial) putXLS(name string, rows, columns int) {
 		}
 	}
 	r.put(r.t, name, string(append(data, littleEndian([]uint16{end, 0})...)))
+}
+
+// putDoc writes a Word 97 file that has nothing but this text, which is ASCII with \r after each paragraph.
+func (r *trial) putDoc(name, text string) {
+	const textAt, lengthAt, directoryAt, pieceTable, narrow = 2048, 76, 154, 33, 1 << 30
+	pieces := littleEndian(uint8(2), []uint32{16, 0, uint32(len(text))}, uint16(0), uint32(2*textAt|narrow), uint16(0))
+	main := append(make([]byte, textAt), text...)
+	copy(main, littleEndian([]uint16{0xA5EC, 193}))
+	copy(main[lengthAt:], littleEndian(uint32(len(text))))
+	copy(main[directoryAt-2:], littleEndian(uint16(93)))
+	copy(main[directoryAt+8*pieceTable:], littleEndian([]uint32{0, uint32(len(pieces))}))
+	r.put(r.t, name, string(compoundFile([]string{"0Table", "WordDocument"}, pieces, main)))
+}
+
+// compoundFile lays streams out in whole sectors, and after them its directory and its allocation table.
+func compoundFile(names []string, streams ...[]byte) []byte {
+	const sector, last, none = 4096, 0xFFFFFFFE, 0xFFFFFFFF
+	var body []byte
+	var next []uint32 // for each sector, the one that follows it
+	store := func(data []byte) (first uint32, size uint64) {
+		first = uint32(len(next))
+		for chunk := range slices.Chunk(data, sector) {
+			body = append(append(body, chunk...), make([]byte, sector-len(chunk))...)
+			next = append(next, uint32(len(next)+1))
+		}
+		next[len(next)-1] = last
+		return first, uint64(len(next)-int(first)) * sector
+	}
+	entry := func(name string, kind uint8, right, child, first uint32, size uint64) []byte {
+		var wide [32]uint16
+		copy(wide[:], utf16.Encode([]rune(name)))
+		return littleEndian(wide, uint16(2*len(name)+2), kind, uint8(1), []uint32{none, right, child}, [36]byte{}, first, size)
+	}
+	directory := entry("Root Entry", 5, none, 1, last, 0)
+	for i, data := range streams {
+		right := uint32(i + 2)
+		if i == len(streams)-1 {
+			right = none
+		}
+		first, size := store(data)
+		directory = append(directory, entry(names[i], 2, right, none, first, size)...)
+	}
+	directoryAt, _ := store(directory)
+	tableAt := len(next)
+	tableSectors := tableAt/(sector/4-1) + 1
+	store(littleEndian(next, slices.Repeat([]uint32{none}, tableSectors*sector/4-tableAt)))
+	places := slices.Repeat([]uint32{none}, 109)
+	for i := range tableSectors {
+		places[i] = uint32(tableAt + i)
+	}
+	header := littleEndian([]byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"), [16]byte{}, []uint16{0x3E, 4, 0xFFFE, 12, 6}, [6]byte{},
+		[]uint32{1, uint32(tableSectors), directoryAt, 0, sector, last, 0, last, 0}, places)
+	return slices.Concat(header, make([]byte, sector-len(header)), body)
 }
 
 // pdfOf numbers the objects from 1, and takes the first for the catalog.

@@ -187,6 +187,16 @@ var documentLimits = []limit{
 		r.putZip("a.zip", smallParts(1999+past)...) // the folder takes one too
 		r.convert(refusedIf(past), "a.zip", "out/")
 	}},
+	{"index-seconds", func(r *trial, past int) {
+		if past > 0 {
+			r.lower("index-seconds=1")
+		}
+		text := prose(0, 20_000)
+		for i := range 1 + 199*past {
+			r.put(r.t, fmt.Sprint(i, ".txt"), text)
+		}
+		r.expect("some files are unindexed", r.want(ok, "retrieve", args{"query": "weekly"}).data.Unindexed > 0, past > 0)
+	}},
 	{"index-file-bytes", func(r *trial, past int) {
 		r.lower("index-seconds=600") // so that a busy machine does not end the indexing
 		r.put(r.t, "a.txt", sized(32*mib+past))
@@ -222,6 +232,14 @@ var formatLimits = []limit{
 	{"document-bytes: an .xls file", func(r *trial, past int) {
 		r.putXLS("a.xls", 65536, 88+past) // a column has 1.125 MiB
 		r.expectIn(r.want(refusedIf(past), "read_file", args{"file_path": "a.xls", "range": "A65536"}).text, "65536", past == 0)
+	}},
+	{"Characters and paragraphs of a .doc file: characters", func(r *trial, past int) {
+		r.putDoc("a.doc", strings.Repeat(sentence+" \r", 32*kib)+strings.Repeat("\r", past))
+		r.expectIn(readEnd(r, refusedIf(past), "a.doc"), "A sentence.", past == 0)
+	}},
+	{"Characters and paragraphs of a .doc file: paragraphs", func(r *trial, past int) {
+		r.putDoc("a.doc", lines(1<<20+past, "%d\r"))
+		r.expectIn(readEnd(r, refusedIf(past), "a.doc"), "\n1048576", past == 0)
 	}},
 	{"XML of an .odt file: bytes", func(r *trial, past int) {
 		r.putODT("a.odt", padded(openPart, odtHead, "<text:p>"+sentence+"</text:p>", 64*mib+past, odtTail))

@@ -192,14 +192,12 @@ func TestLimits(t *testing.T) {
 
 // untried are the documented limits that have no trial here, with the reason. docs/performance.md names them.
 var untried = map[string]string{
-	"sandbox-minutes":                          "it needs a container",
-	"sandbox-bytes":                            "it needs a container",
-	"sandbox-processes":                        "it needs a container",
-	"signature-bytes":                          "passing it changes only the speed",
-	"index-seconds":                            "what is indexed in a time depends on the machine",
-	"Time for converting a document":           "it takes minutes of processor time",
-	"Time for one page of a PDF":               "what is drawn in a time depends on the machine",
-	"Characters and paragraphs of a .doc file": "no program at hand writes such a file quickly",
+	"sandbox-minutes":                "it needs a container",
+	"sandbox-bytes":                  "it needs a container",
+	"sandbox-processes":              "it needs a container",
+	"signature-bytes":                "passing it changes only the speed",
+	"Time for converting a document": "it takes minutes of processor time",
+	"Time for one page of a PDF":     "what is drawn in a time depends on the machine",
 }
 
 func TestEachDocumentedLimitHasATrial(t *testing.T) {

@@ -126,6 +126,7 @@ type reply struct {
 	images        [][]byte
 	data          struct {
 		Change, Job, Total int
+		Unindexed          int
 		Content, Output    string
 		NextPages          string `json:"next_pages"`
 		ExitCode           int    `json:"exit_code"`
