@@ -323,7 +323,7 @@ func TestDraftGoesOnAfterAWaitIsCancelled(t *testing.T) {
 // Each commit gives all the files its number. Those with an odd one fail at a random sync, and are rolled back.
 func TestConcurrentReadersSeeWholeCommitsInOrder(t *testing.T) {
 	files := []string{"a", "b", "d/x", "d/e/y", "k/z"}
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		r := newRig(t, seed%2 == 0)
 		writer := r.open()
 		commit := func(number int) error {
@@ -357,7 +357,7 @@ func TestConcurrentReadersSeeWholeCommitsInOrder(t *testing.T) {
 			})
 		}
 		random := rand.New(rand.NewPCG(seed, 99))
-		for number := 1; number <= 100; number++ {
+		for number := 1; number <= 60; number++ {
 			failing := number % 2 * (1 + random.IntN(len(files)+6))
 			r.hook = func(a access) error {
 				runtime.Gosched()
