@@ -120,7 +120,7 @@ func (b *book) readXML() error {
 func (b *book) readSheets(ctx context.Context, worksheets map[string]string) error {
 	var size int64
 	for _, part := range worksheets {
-		size += int64(b.pkg.Size(part))
+		size += b.pkg.Size(part)
 	}
 	if size > maxSheetBytes {
 		return errTooLargeToChange(fmt.Sprintf("%d MiB of XML", maxSheetBytes>>20))
