@@ -207,10 +207,11 @@ func (c *client) step(ctx context.Context) error {
 
 func isFull(r reply) bool { return strings.Contains(r.text, "no space left on device") }
 
-// look reads the share. After a call in doubt, it first waits for the answer to any other.
+// look reads the share. After a call in doubt, it first waits for the answer to one that
+// takes the lock, and so comes after the recovery. A read of other paths would not wait for that.
 func (c *client) look(ctx context.Context, outcome string) (share, error) {
 	for inDoubt(outcome) || outcome == "io" {
-		r, err := c.call(ctx, "ls", args{"path": c.name})
+		r, err := c.call(ctx, "history", args{"limit": 1})
 		if err != nil {
 			return nil, err
 		}
@@ -218,7 +219,7 @@ func (c *client) look(ctx context.Context, outcome string) (share, error) {
 		if isFull(r) {
 			c.count("waiting for recovery", outcome)
 		} else if outcome != ok && outcome != noAnswer {
-			return nil, fmt.Errorf("ls answered: %s", r.text)
+			return nil, fmt.Errorf("history answered: %s", r.text)
 		}
 	}
 	return c.shareOf(c.name)
