@@ -20,6 +20,7 @@ var layers = [][]string{
 	{
 		"internal/fault", "internal/ignore/gitindex", "internal/display", "internal/secret", "internal/command/confine",
 		"agent/internal/tokens", "tool/retrieve/internal/words", "cmd/kidglove/internal/llama/gguf", "internal/dev/office",
+		"internal/table/numfmt",
 	},
 	{
 		"internal/disk", "internal/text", "internal/table", "internal/search/prefilter", "internal/provider",
@@ -42,7 +43,7 @@ var layers = [][]string{
 	{"agent/internal/ollama"},
 	{"agent/openai", "agent/anthropic", "cmd/kidglove/internal/conversations"},
 	{
-		"document/internal/markdown", "document/internal/ooxml", "document/internal/xlsx/numfmt", "document/internal/pdf/font",
+		"document/internal/markdown", "document/internal/ooxml", "document/internal/pdf/font",
 		"document/internal/pdf/pdftext/layout", "document/internal/pagelist", "document/internal/picture",
 		"document/internal/pdf/prune",
 	},

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/table/numfmt"
 )
 
 // FormatNumber returns a number without separators, and with an exponent only if it is very large or small.
@@ -27,12 +28,13 @@ func WriteCSV(rows [][]Cell) (data []byte, notes []string) {
 	writer.UseCRLF = true
 	var formula, code, share string
 	var fields []string
+	parsed := formats{}
 	for _, row := range rows {
 		fields = fields[:0]
 		for _, c := range row {
-			field := c.written()
+			field := c.written(parsed)
 			switch {
-			case c.Kind == Number && c.Text == "" && strings.Contains(numberCode(c.Format), "%"):
+			case c.Kind == Number && c.Text == "" && parsed.of(c).IsPercentage(c.Number):
 				share = field
 			case c.Kind == Number && len(field) > 1 && field[0] == '0' && isInteger(field):
 				code = field
@@ -70,7 +72,7 @@ func isInteger(text string) bool {
 
 // written returns a cell as its source wrote it, unless that would now be read as another value,
 // as a number with a decimal comma would.
-func (c Cell) written() string {
+func (c Cell) written(parsed formats) string {
 	if c.Kind != Number && c.Kind != Date {
 		return c.Text
 	}
@@ -79,48 +81,36 @@ func (c Cell) written() string {
 	case again.Kind == c.Kind && again.Number == c.Number:
 		return c.Text
 	case c.Kind == Number:
-		return c.padded()
+		return c.padded(parsed.of(c))
 	}
 	return c.String()
 }
 
 // padded returns a number with the zeros that its format adds, as in 0.10 or 00123. It is never rounded.
-func (c Cell) padded() string {
+func (c Cell) padded(format *numfmt.Format) string {
 	plain := c.digits()
 	if c.Format == "" || strings.ContainsAny(plain, "EIN") { // an exponent, Inf or NaN
 		return plain
 	}
 	whole, fraction, _ := strings.Cut(plain, ".")
-	if strings.Trim(c.Format, "0") == "" && fraction == "" && c.Number >= 0 {
-		return strings.Repeat("0", max(len(c.Format)-len(whole), 0)) + whole
+	digits, places := format.Zeros(c.Number)
+	switch {
+	case places > len(fraction):
+		return whole + "." + fraction + strings.Repeat("0", places-len(fraction))
+	case digits > len(whole) && fraction == "" && whole[0] != '-':
+		return strings.Repeat("0", digits-len(whole)) + whole
 	}
-	code := numberCode(c.Format)
-	_, decimals, _ := strings.Cut(code, ".")
-	places := len(decimals) - len(strings.TrimLeft(decimals, "0"))
-	if places <= len(fraction) || strings.ContainsAny(code, "%Ee") { // Those places are of another number.
-		return plain
-	}
-	return whole + "." + fraction + strings.Repeat("0", places-len(fraction))
+	return plain
 }
 
-// numberCode returns the first section of a number format, without its literal text, colours and spacing.
-func numberCode(format string) string {
-	var code []byte
-	for format != "" && format[0] != ';' {
-		first := format[0]
-		format = format[1:]
-		switch first {
-		case '"':
-			_, format, _ = strings.Cut(format, `"`)
-		case '[':
-			_, format, _ = strings.Cut(format, "]")
-		case '\\', '_', '*':
-			format = format[min(1, len(format)):]
-		default:
-			code = append(code, first)
-		}
+// formats holds the number formats that have been parsed, by their codes.
+type formats map[string]*numfmt.Format
+
+func (f formats) of(c Cell) *numfmt.Format {
+	if f[c.Format] == nil {
+		f[c.Format] = numfmt.Parse(c.Format)
 	}
-	return string(code)
+	return f[c.Format]
 }
 
 // digits returns a number in the form that JSON has. An integer keeps the digits that a float64 cannot hold.

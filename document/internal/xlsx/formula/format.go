@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/kidglove/kidglove/document/internal/xlsx/numfmt"
+	"github.com/kidglove/kidglove/internal/table/numfmt"
 )
 
 // A piece is part of a number format: literal text, or a code such as 0, % or yyyy in lower case.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/kidglove/kidglove/document/internal/ooxml"
-	"github.com/kidglove/kidglove/document/internal/xlsx/numfmt"
 	"github.com/kidglove/kidglove/internal/table"
+	"github.com/kidglove/kidglove/internal/table/numfmt"
 )
 
 // formats shows numbers as a workbook's styles say.

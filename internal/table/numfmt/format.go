@@ -182,7 +182,7 @@ func Parse(code string) *Format {
 // read adds the first piece of code to the section, and returns the rest.
 func (s *section) read(code string) (rest string) {
 	first, rest := cutRune(code)
-	lower := strings.ToLower(code)
+	lower := strings.ToLower(code[:min(len(code), len(chineseGeneral))]) // No code is longer.
 	piece := Piece{Text: first}
 	switch {
 	case first == `"`:

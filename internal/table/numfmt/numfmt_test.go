@@ -95,8 +95,12 @@ func TestAnyCodeShowsBoundedText(t *testing.T) {
 			code.WriteString(words[random.IntN(len(words))])
 		}
 		for _, x := range values {
-			if shown := Parse(code.String()).Show(x); len(shown) > 2000 {
+			format := Parse(code.String())
+			if shown := format.Show(x); len(shown) > 2000 {
 				t.Fatalf("%q shows %v in %d bytes", code.String(), x, len(shown))
+			}
+			if whole, fraction := format.Zeros(x); whole+fraction > code.Len() {
+				t.Fatalf("%q pads %v to %d and %d digits", code.String(), x, whole, fraction)
 			}
 		}
 	}
