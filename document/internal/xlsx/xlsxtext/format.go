@@ -167,7 +167,7 @@ func (f *formats) show(value float64, use *format) string {
 	switch {
 	case shown == "" || shown == stored:
 		return stored
-	case showsExactly(shown, value, stored):
+	case showsDigits(shown, stored) && (value >= 0 || minusSigns(shown) > minusSigns(use.number.Show(-value))):
 		return shown
 	}
 	return shown + " (" + stored + ")"
@@ -186,11 +186,12 @@ func decimal(value float64) string {
 	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
-// showsExactly reports whether a displayed number has the sign and all the digits of the stored one.
-func showsExactly(shown string, value float64, stored string) bool {
-	if value < 0 && !strings.ContainsAny(shown, "-(") {
-		return false
-	}
+// minusSigns counts the characters that may say that a number is negative. They say
+// nothing if the positive number has them too, as with the unit in 5.00(元).
+func minusSigns(shown string) int { return strings.Count(shown, "-") + strings.Count(shown, "(") }
+
+// showsDigits reports whether a displayed number has all the digits of the stored one.
+func showsDigits(shown, stored string) bool {
 	digits := strings.Map(func(r rune) rune {
 		if r == '.' || '0' <= r && r <= '9' {
 			return r
