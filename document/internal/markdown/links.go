@@ -15,7 +15,7 @@ import (
 // to the next space, which in Chinese takes in the rest of the paragraph.
 var bareAddress = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		host = `[\w.:@%+~=-]{1,253}\.[a-z]+(?::\d+)?`
+		host = `[\w.:@%+~=-]{1,253}\.[a-zA-Z][a-zA-Z\d]*(?:-+[a-zA-Z\d]+)*(?::\d+)?`
 		path = `[/?#][\w.,:;!?@#$%&+=~^/'()\[\]{}-]*`
 	)
 	return regexp.MustCompile(`^(?:https?://|ftp://|www\.)` + host + `(?:` + path + `)?`)
@@ -37,6 +37,19 @@ func (l links) CloseBlock(paragraph ast.Node, block text.Reader, context parser.
 	if closer, ok := l.InlineParser.(parser.CloseBlocker); ok {
 		closer.CloseBlock(paragraph, block, context)
 	}
+}
+
+// linkNamedX is asked before the parser of task boxes, which would take
+// the start of [X](https://x.com) for a box that is checked.
+type linkNamedX struct{ parser.InlineParser }
+
+func (l linkNamedX) Parse(paragraph ast.Node, block text.Reader, context parser.Context) ast.Node {
+	const start = "[x](http"
+	line, _ := block.PeekLine()
+	if !bytes.EqualFold(line[:min(len(line), len(start))], []byte(start)) {
+		return nil
+	}
+	return l.InlineParser.Parse(paragraph, block, context)
 }
 
 // A directReader gives text that lies on one line without first searching for that line.

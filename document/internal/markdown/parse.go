@@ -44,6 +44,7 @@ func newParser() parser.Parser {
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
 		parser.WithInlineParsers(
+			util.Prioritized[parser.InlineParser](linkNamedX{parser.NewLinkParser()}, -1),
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
 			util.Prioritized[parser.InlineParser](links{parser.NewLinkParser()}, 200),
 			util.Prioritized(parser.NewAutoLinkParser(), 300),

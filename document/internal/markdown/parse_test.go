@@ -69,3 +69,19 @@ func TestMiscountedTableAndComment(t *testing.T) {
 		}
 	}
 }
+
+func TestALinkNamedXIsNoTaskBox(t *testing.T) {
+	item := Parse("- [X](https://x.example)")[0].Blocks[0]
+	want := Block{Kind: Item, Blocks: []Block{{Spans: []Span{{Text: "X", Link: "https://x.example"}}}}}
+	if !reflect.DeepEqual(item, want) {
+		t.Errorf("got %+v", item)
+	}
+}
+
+func TestABareAddressKeepsItsWholeHost(t *testing.T) {
+	for _, address := range []string{"https://a.xn--fiqs8s/x", "http://oa.corp1:81/x", "https://www.x.EXAMPLE/x"} {
+		if got := Parse(address + ".")[0].Spans[0].Link; got != address {
+			t.Errorf("%s links to %s", address, got)
+		}
+	}
+}
