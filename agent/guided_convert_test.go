@@ -53,6 +53,8 @@ func TestGuidedExportsMergesAndCuts(t *testing.T) {
 		"convert", "Append a.pdf to the end of c.pdf and save the result as ca.pdf",
 		"convert", "合并 a.pdf、b.pdf 和 c.pdf，存为 cab.pdf，c.pdf 放最前面",
 		"write", "Combine b.md and d.txt into one PDF, bd.pdf",
+		"convert", "Merge b.pdf, then c.pdf, and a.pdf into bca.pdf",
+		"export", "b.md 转个 PDF，放到 输出 文件夹",
 		"move", "Convert d.txt to d.docx",
 		"convert", "把 in 文件夹里的 PDF 合并成 合集.pdf",
 		"convert", "Save pages 2 to 3 of all.pdf as rest.pdf",
@@ -62,6 +64,7 @@ func TestGuidedExportsMergesAndCuts(t *testing.T) {
 	for file, want := range map[string]string{
 		"all.pdf": "Gamma Alpha Beta", "合集.pdf": "Alpha Beta Gamma", "rest.pdf": "Alpha Beta",
 		"two.pdf": "Gamma Alpha", "ends.pdf": "Gamma Beta", "ba.pdf": "Beta Alpha",
+		"bca.pdf": "Beta Gamma Alpha", "输出/b.pdf": "Beta",
 		"ca.pdf": "Gamma Alpha", "cab.pdf": "Gamma Alpha Beta", "bd.pdf": "Beta Delta", "d.docx": "Delta", "in/d.txt": "Delta",
 	} {
 		result, err := a.Tools.Call(t.Context(), "read_file", []byte(`{"file_path":"`+file+`"}`))

@@ -17,15 +17,16 @@ var ledgers = folder{
 	"sales.csv": "id,date,region,\"it's \"\"x\"\"\",amount\n" +
 		"A1,2026-01-05,North,p,100\nA2,2026-02-07,South,p,250.5\nA3,2026-02-20,North,q,n/a\n" +
 		"A4,2026-03-01,O'Hare,q,300\nA5,2026-03-09,North,q,200\nA6,2026-03-10,,q,40\n",
-	"paid.csv":   "ref,paid\nA1,60\nA1,40\nA2,250\nA4,300\n,5\nB9,7\n",
-	"销售.csv":     gbk("地区,数量,单价\r\n华东,2,6000\r\n华南,1,300\r\n华东,3,100\r\n"),
-	"m/jan.csv":  "who,hours\nAnn,1\n",
-	"m/feb.csv":  "hours,who\n2,Ann\n4,Bo\n",
-	"m2/dup.csv": "部门,楼层\n研发部,1\n研发部,2\n",
-	"费用.csv":     "单号,部门,报销人,已付,金额\nB1,研发部,王芳,是,50\nB2,市场部,李强,否,40\nB3,市场部,李强,是,30\nB4,研发部,赵敏,否,5\n",
-	"orders.csv": "order,sku,units\nO1,7,1\nO2,8,4\nO3,8,5\nO4,9,6\nO5,6,1\n",
-	"items.csv":  "sku,product,shelf,price\n7,Desk,Big item,100\n8,Lamp,Gadget,20\n9,Pen,Gadget,1\n",
-	"notes.txt":  "Prices rose.\n",
+	"paid.csv":    "ref,paid\nA1,60\nA1,40\nA2,250\nA4,300\n,5\nB9,7\n",
+	"销售.csv":      gbk("地区,数量,单价\r\n华东,2,6000\r\n华南,1,300\r\n华东,3,100\r\n"),
+	"m/jan.csv":   "who,hours\nAnn,1\n",
+	"m/feb.csv":   "hours,who\n2,Ann\n4,Bo\n",
+	"m2/dup.csv":  "部门,楼层\n研发部,1\n研发部,2\n",
+	"费用.csv":      "单号,部门,报销人,已付,金额\nB1,研发部,王芳,是,50\nB2,市场部,李强,否,40\nB3,市场部,李强,是,30\nB4,研发部,赵敏,否,5\n",
+	"orders.csv":  "order,sku,units\nO1,7,1\nO2,8,4\nO3,8,5\nO4,9,6\nO5,6,1\n",
+	"items.csv":   "sku,product,shelf,price\n7,Desk,Big item,100\n8,Lamp,Gadget,20\n9,Pen,Gadget,1\n",
+	"parcels.csv": "id,weight (kg),cost\nP1,6,40\nP2,9,20\nP3,5,10\n",
+	"notes.txt":   "Prices rose.\n",
 }
 
 func querying(pairs ...string) *fields {
@@ -115,6 +116,12 @@ func TestAGuidedQueryAnswersAndSaysWhatItComputed(t *testing.T) {
 
 		{"Merge m/jan.csv and m/feb.csv", replying("action", `"export"`), "Ann Ann Bo", "all 3 rows"},
 
+		{"What did we pay in parcels.csv?", totalling(), "70", "Total cost"},
+		{"Rows of parcels.csv heavier than 5 kg", listing(), "P1 P2", "weight (kg) > 5"},
+		{"Rows of parcels.csv of 9 kg or more", listing(), "P2", "weight (kg) ≥ 9"},
+		{"items.csv 里 sku 和 price 都在 8 以上的", listing(), "8", "sku ≥ 8 且 price ≥ 8"},
+		{"费用.csv 里每个报销人报了几次、一共多少钱，按金额从高到低排", listing(), "李强 王芳 赵敏", "| 李强 | 2 | 70 |"},
+
 		// One table is looked up in another.
 		{"Total the units of orders.csv per shelf of items.csv", totalling(), " Big item Gadget", "1 rows of orders.csv have a sku"},
 		{"The top 2 products by revenue, from items.csv and orders.csv", totalling(), "Lamp Desk", "| Lamp | 180 |"},
@@ -197,6 +204,8 @@ func TestAGuidedQueryThatWouldIgnorePartOfTheRequestIsNotDone(t *testing.T) {
 		{"费用.csv 里销售部一共花了多少", totalling(), "销售部"},
 		{"Which rows of sales.csv are above average?", listing(), "something else"},
 		{"Total 费用.csv by the 楼层 of dup.csv", totalling(), "just one row"},
+		{"The average age in parcels.csv", totalling(), `no column for "age"`},
+		{"Rows of parcels.csv wider than 5", listing(), "how 5 is compared"},
 		{"Add up last month in sales.csv", totalling(), "last month"},
 		{"Add up store 17 in sales.csv", totalling("number", `"something else"`), "17"},
 		{"The median of sales.csv", querying("calculate", `["other"]`), "something else"},

@@ -77,6 +77,7 @@ func TestAGuidedJobWritesInTheTemplate(t *testing.T) {
 		{"参照 corp.docx 的样式，根据 notes.md 写一份说明，存为 out.docx", writing(), "Mia gets 540."},
 		{"Using corp.docx as the template, turn notes.md into out.docx", replying("action", `"export"`), "Mia earns 540"},
 		{"Write out.docx from notes.md in our style, see corp.docx", writing(), "Mia gets 540."},
+		{"把 notes.md 写成汇报，格式照 corp.docx 来，输出 out.docx", writing(), "Mia gets 540."},
 		{"Total n.csv by who in out.docx, with the template corp.docx", totalling(), "| Ann | 3 |"},
 		{
 			"用公司的周报模板把日报整理成周报，保存为 out.docx",

@@ -240,6 +240,18 @@ func TestGuidedActions(t *testing.T) {
 			folder{"a.txt": "x", "旧/月报.txt": "y", "6月月报.txt": "x"},
 		},
 		{
+			"Add Bo to the guest list, a.txt",
+			replying("action", `"write"`, "text", `"Bo"`),
+			folder{"a.txt": "Al\n"},
+			folder{"a.txt": "Al\nBo\n"},
+		},
+		{
+			"File a.txt under deals as b.txt",
+			replying("action", `"move"`),
+			folder{"a.txt": "x", "deals/c.txt": "y"},
+			folder{"deals/b.txt": "x", "deals/c.txt": "y"},
+		},
+		{
 			"给 a.ini 做个备份",
 			replying("action", `"export"`),
 			folder{"a.ini": "x=1"},
@@ -418,6 +430,9 @@ func TestAGuidedJobThatCannotBeDoneSaysSoAndChangesNothing(t *testing.T) {
 		{"Change the timeout in app.conf to 60", replying("action", `"edit"`,
 			"changes", `[{"file":"app.conf","line":"port = 80","old":"80","new":"60"}]`), "does not speak of port"},
 		{"按公司模板把 bill.txt 做成 a.docx", replying(), "template that the request speaks of was not found"},
+		{"Book me a flight", replying("action", `"answer"`), "no action"},
+		{"把王总的纪要翻译成英文，存成 en.md", replying("from", `"request"`), "not found"},
+		{"Who sent bill.txt? Save the name in who.txt", writing(`"Not specified."`), "do not have the answer"},
 		{"Sort bill.txt", editing("Total: 481", ""), "does not ask to remove"},
 		{"Turn the standups into a summary, week.md", replying("from", `"request"`), "not found"},
 		{"Add up bill.txt", replying("action", `"compute"`, "action", `"answer"`, "command", `"awk '{n+=$1}'"`, "answer", `"7"`), "7"},
@@ -623,6 +638,7 @@ func TestAGuidedFollowUpUsesTheLastFileOrResult(t *testing.T) {
 	}{
 		{"Set the port in a.ini to 70", editing("80", "70")},
 		{"Actually make it 71", editing("70", "71")},
+		{"Now move it into the old folder", replying("action", `"move"`)},
 		{"Total n.csv by who", totalling()},
 		{"Save that as sums.csv", replying("action", `"export"`)},
 	} {
@@ -632,7 +648,7 @@ func TestAGuidedFollowUpUsesTheLastFileOrResult(t *testing.T) {
 		}
 	}
 	got := contents(t, dir)
-	if got["a.ini"] != "port=71\n" || !strings.HasSuffix(got["sums.csv"], "who,Total n\nAnn,3\nB|o,4\n") {
+	if got["old/a.ini"] != "port=71\n" || !strings.HasSuffix(got["sums.csv"], "who,Total n\nAnn,3\nB|o,4\n") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -156,32 +156,6 @@ func (j *job) takeAction(ctx context.Context, part string, need need) (string, e
 	return "", notDone("%v", firstReason)
 }
 
-// overrule returns the action to take in place of a chosen one that would only look like the
-// result: a guessed figure, a retyped document, or a file with a new name and its old format.
-func (j *job) overrule(ctx context.Context, part, chosen string, offered []action) string {
-	isOffered := func(name string) bool {
-		return slices.ContainsFunc(offered, func(a action) bool { return a.name == name })
-	}
-	own := j.request.part(part)
-	mayPassFor := slices.Contains([]string{"write", "move", "edit", "replace"}, chosen) && j.hasTool("convert")
-	switch {
-	case isOffered("write") && chosen == "export" && j.keepsLastTable():
-		return "write"
-	case isOffered("edit") && chosen == "send" && j.request.ordersChange() && !sending().MatchString(j.request.words()):
-		return "edit"
-	case isOffered("query") && j.needsQuery(ctx, part, chosen):
-		return "query"
-	case isOffered("convert") && mayPassFor && own.recodes() && own.targetEncoding() != "" && len(j.created) == 0 &&
-		!rewording().MatchString(own.words()):
-		return "convert"
-	case isOffered("export") && mayPassFor && j.onlyChangesFormat(own):
-		return "export"
-	case isOffered("compute") && (chosen == "answer" || chosen == "write") && j.needsCommand(part):
-		return "compute"
-	}
-	return chosen
-}
-
 // substitutes are the actions that may serve when one turns out not to fit. No other is
 // tried, since a job that answers or deletes when it cannot edit would pass for done.
 var substitutes = map[string][]string{
@@ -272,12 +246,10 @@ func (j *job) chooseAction(ctx context.Context, part string, offered []action, n
 	return j.choose(ctx, j.prompt(menu.String()+"\n"+examples, question), "action", names...)
 }
 
-var sending = lazyPattern(`(?i)\b(e-?mail|mail|send|print|upload|post|fax)\b|发[给送到邮]|打印|上传|邮件`)
-
 // decline is the action for what the guided loop cannot do. Without it the model would take
 // the nearest other action, and the job would pass for done.
 func (j *job) decline(context.Context, string) error {
-	return notDone("the guided loop has no action that sends or prints; it works only on the workspace's files")
+	return notDone("the guided loop has no action that sends, prints or orders; it works only on the workspace's files")
 }
 
 // canEdit is false while the request names only files that do not exist.

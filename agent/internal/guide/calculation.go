@@ -36,6 +36,7 @@ const counters = `[笔条个人次单行位名家张份种款]`
 func calculationWords() map[string]string {
 	return map[string]string{
 		"sum": `\b(totals?|totall?ed|sums?|add(ed|s)? up|combined)\b|合计|累计|总[额和计金]|求和|加起来|加总|` +
+			`[一总]共[^，、]{0,8}多少[钱元]|and how much|` +
 			`总(  |时长|工时|销|费用|收入|支出|成本|量)`,
 		"count":    `\b(how many|counts?|number of|headcount)\b|[笔条个人次单行]数|(多少|几)` + counters,
 		"average":  `\b(averages?|mean|avg)\b|平均|均[值价]|人均`,
@@ -55,10 +56,12 @@ var (
 		`running total|weighted|duplicate[sd]?|(above|below|than)[ -](the )?average)\b|` +
 		`中位数|占比|百分[比之]|比例|增长|同比|环比|方差|标准差|加权|[^不]重复|(于|超过)平均|[格成过勤货]率`)
 	// averageOfTotals matches an average over days or months, which is not one over rows.
-	averageOfTotals = lazyPattern(`average (daily|weekly|monthly)|(daily|weekly|monthly) average|average .*\b(per|a) (day|week)\b|` +
+	averageOfTotals = lazyPattern(`average (daily|weekly|monthly)|(daily|weekly|monthly) average|` +
+		`average .*\b(per|a) (day|week)\b|` +
 		`[日周月]均|平均每个?[天日周月]`)
-	totalCount   = lazyPattern(`\btotal (number|count)\b|\bin total\b|(合计|总计|累计)有?(多少|几)` + counters)
-	howMany      = lazyPattern(`(\b(?:how many|number of|count(?: of| the)?)|(?:多少|几)` + counters + `?) *(?:different |distinct |unique |不同的?)?`)
+	totalCount = lazyPattern(`\btotal (number|count)\b|\bin total\b|(合计|总计|累计)有?(多少|几)` + counters)
+	howMany    = lazyPattern(`(\b(?:how many|number of|count(?: of| the)?)|(?:多少|` +
+		`几)` + counters + `?) *(?:different |distinct |unique |不同的?)?`)
 	listingWord  = lazyPattern(`\b(list|rows|pull|filter|pick|copy|extract)\b|筛|列出|挑出|名单|明细|哪些`)
 	differentOne = lazyPattern(`\b(distinct|different|unique)\b|不同|不重复|去重`)
 	// besideAnother matches a highest or lowest value that is one of several figures, and so ranks nothing.
@@ -135,57 +138,12 @@ func (q *planner) namedCalculations() []string {
 	return distinct(named)
 }
 
-var (
-	// beforeRanked matches what stands before the things that are ranked, as in "top 3" or "哪个".
-	beforeRanked = lazyPattern(`\b(which|top|bottom|\d+|best|worst|\w+est|selling)( of (the|our))? |(\d ?|哪|前)` + counters + `|哪|最\p{Han}的`)
-	who          = lazyPattern(`\bwho\b|谁`)
-	singleRow    = lazyPattern(`\b(single|individual|one-off)\b|单[笔次条日]|一[笔次]|\d ?[笔次条]`)
-)
-
-// rankedThings returns the columns whose values the request ranks, if each value has many rows. To list
-// the top rows would then answer another question.
-func (q *planner) rankedThings() []column {
-	words := boundWords().ReplaceAllString(withDigits(q.words), " ")
-	if singleRow().MatchString(words) || (!direction().MatchString(words) && !strings.Contains(words, "top ")) {
-		return nil
-	}
-	for _, at := range beforeRanked().FindAllStringIndex(words, -1) {
-		things := filter(q.columnsAt(words[at[1]:]), func(c column) bool { return !c.isAmount() && !c.dated })
-		if len(things) > 0 && !slices.ContainsFunc(things, q.from.isKey) {
-			return things
-		}
-	}
-	return nil
-}
-
 var summing = lazyPattern(`summar|多少|汇总`)
 
 // onlyCopiesRows is true of words that ask to pick or to merge rows, with no hint of a figure.
 func onlyCopiesRows(words string) bool {
 	hintsAtFigure := asksCalculation(words) || grouping().MatchString(words) || summing().MatchString(words)
 	return !hintsAtFigure && (joining().MatchString(words) || listingWord().MatchString(words))
-}
-
-// ranksRows reports whether the request ranks things that have one row each.
-func (q *planner) ranksRows() bool {
-	words := boundWords().ReplaceAllString(withDigits(q.words), " ")
-	if !direction().MatchString(words) && !strings.Contains(words, "top ") {
-		return false
-	}
-	namesKey := slices.ContainsFunc(beforeRanked().FindAllStringIndex(words, -1), func(at []int) bool {
-		return slices.ContainsFunc(q.columnsAt(words[at[1]:]), func(c column) bool { return !c.isAmount() && q.from.isKey(c) })
-	})
-	isByGroup := len(q.groupedThings()) > 0 && !namesKey
-	return !isByGroup && (namesKey || singleRow().MatchString(words) || who().MatchString(words))
-}
-
-// ranksPeople reports whether the request asks who is first, of a table that has many rows for each person.
-func (q *planner) ranksPeople() bool {
-	hasOwnRow := slices.ContainsFunc(q.from.columns, func(c column) bool {
-		return q.from.isKey(c) && len(c.samples) > 0 && !number().MatchString(c.samples[0])
-	})
-	return who().MatchString(q.words) && direction().MatchString(boundWords().ReplaceAllString(q.words, " ")) &&
-		!singleRow().MatchString(q.words) && !hasOwnRow
 }
 
 // chooseCalculations returns what to work out.

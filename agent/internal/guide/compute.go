@@ -83,18 +83,6 @@ var (
 	rewordsOutput = lazyPattern(`(?i)summar|translat|explain|\b(only|just|last|first)\b|总结|摘要|概括|翻译|解释|只|最后|第一`)
 )
 
-var measuring = lazyPattern(`(?i)\b(how many|number of|count( the)?) (\w+ )?(lines|words|characters|bytes|times)\b|` +
-	`\b(line|word) count|checksum|\b(md5|sha-?\d+)|(多少|几)个?(行|字|次)|[行字次]数|校验[和值码]|哈希`)
-
-// needsCommand reports whether a part asks for a count or a checksum of a named file, which a model cannot get by reading.
-// How many times something may be done is another question, so a Word file or a PDF is left to be read.
-func (j *job) needsCommand(part string) bool {
-	words := j.request.withoutNames(part)
-	isRead := slices.ContainsFunc(j.request.existing(), func(n name) bool { return isProse(n.path) || isDocument(n.path) })
-	match := measuring().FindString(words)
-	return match != "" && (!isRead || !(strings.Contains(match, "times") || strings.Contains(match, "次")))
-}
-
 // savesWhatRuns reports whether the request starts with a command, and goes on to an output that needs what it prints.
 func (j *job) savesWhatRuns() bool {
 	r := &j.request

@@ -25,7 +25,8 @@ var (
 	withoutMark  = lazyPattern(`(?i)(\b(no|without( an?| the)?)|无|不带|不要|去掉) *bom\b`)
 	beforeTarget = lazyPattern(`(?i)(\b(in|using|with)|用)\s*$`)
 	elsewhere    = lazyPattern(`(?i)\b(copy|copies|new|original)\b|副本|另存|复制|新|原文件|[放存出][到至进在]`)
-	keepsName    = lazyPattern(`(?i)\b(original|no new) (file ?)?names?|\b(overwrit|replac)\w+ the original|new (system|server|app)\w*|` +
+	keepsName    = lazyPattern(`(?i)\b(original|no new) (file ?)?names?|\b(overwrit|replac)\w+ the original|` +
+		`new (system|server|app)\w*|` +
 		`原文件名|(覆盖|直接改|替换)原文件|[在改]原文件上?|新(系统|电脑|平台)|重新|不[用要](另存|副本)`)
 	intoNewFolder = lazyPattern(`(?i)[放存出][到至进在] *[^，。]+(目录|文件夹|/)|` +
 		`\b(put|save|write|copies)\b.*\b(in|into|to|under) .*(folder|directory|/)`)
@@ -228,7 +229,8 @@ var (
 	plainTo     = lazyPattern(`(?i)^ *(to|onto) *$`)
 	placing     = lazyPattern(`[在到至] *$`)
 	placedBack  = lazyPattern(`^ *的?([之最]?后|末尾|结尾)`)
-	placedFirst = lazyPattern(`(?i)^ *((goes|comes|should be|must be) )?(first\b|at the (front|start|beginning)\b|in front\b|on top\b|` +
+	placedFirst = lazyPattern(`(?i)^ *((goes|comes|should be|must be) )?(first\b|at the (front|start|beginning)\b|` +
+		`in front\b|on top\b|` +
 		`要?[放排]?在?(最前|开头|第一)|[作做当]为?封面)`)
 	placedLast = lazyPattern(`(?i)^ *((goes|comes|should be|must be) )?(last\b|at the (end|back)( *[,.]|$| and)|要?[放排]在?(最后|末尾))`)
 )

@@ -224,13 +224,18 @@ func (j *job) conversionOutput(ctx context.Context, part *request, sources []str
 	return j.requireUnused(ctx, output)
 }
 
+// plainException matches an exception that cannot be just a turn of phrase, as "but" and "not" can.
+var plainException = lazyPattern(`(?i)\b(except|other than|leave|not (the|those|any)|keep (the|those|any))\b|` +
+	`^but (the|those) \w+ ones?|` +
+	`除了|除外|保留|留[着下]|不要|别[动删]|不动`)
+
 // filesToConvert returns the files that a part names, in its order, or else those that it describes and that are wanted.
 func (j *job) filesToConvert(ctx context.Context, part *request, wanted func(string) bool) ([]string, error) {
 	var spared []string
 	namesAll := len(part.existing()) > 0 && len(part.folders)+len(part.sourceKinds()) == 0 && !everyOne().MatchString(part.text)
 	if at := j.request.exception(); at != nil && !namesAll {
 		spared = pathsOf(filter(j.request.existing(), func(n name) bool { return j.request.spares(n, at[0], at[1]) }))
-		if len(spared) == 0 {
+		if len(spared) == 0 && plainException().MatchString(j.request.text[at[0]:]) {
 			return nil, notDone("the guided loop leaves out only files that are named; name them in the request")
 		}
 	}

@@ -112,6 +112,9 @@ func (j *job) draftText(ctx context.Context, output string, sources []source) (s
 		}
 		if flaw == "" || attempt == 2 {
 			j.reportAdditions(content, sources)
+			if len(j.sections) > 0 && strings.HasPrefix(content, "## ") { // the template's title went with its body
+				content = "# " + strings.TrimSuffix(path.Base(output), path.Ext(output)) + "\n\n" + content
+			}
 			return strings.TrimSpace(content) + j.leftOut(output, content, sources), nil
 		}
 		complaint = fmt.Sprintf("\nYour last text %s. Write it again.", flaw)
@@ -152,6 +155,10 @@ func (j *job) knownText(sources []source) string {
 	return fmt.Sprintln(j.Request, j.Earlier, render(sources), len(sources))
 }
 
+var noAnswer = lazyPattern(`(?i)\b(not (found|specified|mentioned|provided|available|stated)|no (information|` +
+	`mention)|unknown)\b|` +
+	`[未没]有?(找到|提[供到及]|查到|记[录载])|找不到|查不到|无法|未知`)
+
 // flawOf says what keeps a text from being saved, if anything does.
 func (j *job) flawOf(output, content string, sources []source) string {
 	if strings.TrimSpace(content) == "" {
@@ -160,6 +167,10 @@ func (j *job) flawOf(output, content string, sources []source) string {
 	isDictated := slices.Contains(j.request.quotes(), strings.TrimSpace(content))
 	if (onlyAnnounces(output, content) || j.repeatsRequest(output, content)) && !isDictated {
 		return "only speaks of the file, where it should be what goes in the file"
+	}
+	onlyGivesUp := len(statements(content)) == 1 && noAnswer().MatchString(content) && !noAnswer().MatchString(render(sources))
+	if onlyGivesUp && j.request.seeksFact() {
+		return "says that the files do not have the answer"
 	}
 	if extension(output) == ".json" && !json.Valid([]byte(content)) {
 		return "is not valid JSON"
@@ -182,10 +193,10 @@ func onlyAnnounces(output, content string) bool {
 	return len(terms(rest)) <= fewTerms
 }
 
-// repeatsRequest is true of a text that is only the request's own words, with the name of its output among them.
+// repeatsRequest is true of a text that is mostly the request's own words, with the name of its output among them.
 func (j *job) repeatsRequest(output, content string) bool {
 	name := path.Base(output)
-	return name != extension(output) && strings.Contains(content, name) && overlap(content, j.Request) == 1
+	return name != extension(output) && strings.Contains(content, name) && overlap(content, j.Request) > 0.7
 }
 
 // omissions names the statements with figures that a text lacks, if it has most of the others.
@@ -206,7 +217,8 @@ func omissions(content string, sources []source) string {
 
 var (
 	wholeRecord = lazyPattern(`(?i)\b(minutes|report|write[- ]up|write \w* ?up|notice|memo)\b|纪要|报告|[周月简]报|通知|整理`)
-	extracting  = lazyPattern(`(?i)\b(only|just|extract|list|without|except|leave|omit|one|sentences?|words|translat\w+)\b|` +
+	extracting  = lazyPattern(`(?i)\b(only|just|extract|list|without|except|leave|omit|one|letter|reply|` +
+		`sentences?|words|translat\w+)\b|` +
 		`[只仅]|提取|摘|列出|清单|不要|不用|除了|去掉|一句|字以?内|翻译`)
 )
 
@@ -214,7 +226,8 @@ var (
 // returns nothing if the request asks for only some of the file, or if the text has little of it anyway.
 func (j *job) leftOut(output, content string, sources []source) string {
 	words := j.request.words()
-	if len(sources) != 1 || !isProse(output) || !wholeRecord().MatchString(words) || extracting().MatchString(words) {
+	isWhole := wholeRecord().MatchString(words+" "+path.Base(output)) || j.request.template.path != ""
+	if len(sources) != 1 || !isProse(output) || !isWhole || extracting().MatchString(words) {
 		return ""
 	}
 	all := statements(sources[0].text)

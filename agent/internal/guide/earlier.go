@@ -9,11 +9,20 @@ import (
 // This file serves requests that go on from the conversation so far.
 
 var (
-	refersBack = lazyPattern(`(?i)\b(it|that|actually|instead|same file)\b|它|刚才|刚刚|里面|其中|那个|这个`)
+	refersBack = lazyPattern(`(?i)\b(it|(same|that) file)\b|它|刚才|刚刚|[那这]个文件`)
+	takesIt    = lazyPattern(`(?i)\b(move|rename|delete|remove|put|call) (it|that|this)( file)?( *$|[.,]| (to|` +
+		`into|in|under|as)\b)|` +
+		`把(它|这个文件|刚才(的|那个)文件)|(删掉|删除)它`)
 	// savesResult matches a request that only keeps the last answer.
 	savesResult = lazyPattern(`(?i)\b(save|put|write|export|store) (that|this|it|those|these|the (results?|table|answer))\b|` +
 		`(这个|这些|上面的?|刚才的?|以上)(结果|表|数据)|把(结果|它)|^结果`)
 )
+
+// lastChanged returns the newest file of the conversation that is still there, if there is one.
+func (j *job) lastChanged() []string {
+	changed := common(j.Changed, j.files())
+	return changed[max(0, len(changed)-1):]
+}
 
 // lastAnswer returns what kidglove said last.
 func (j *job) lastAnswer() string {

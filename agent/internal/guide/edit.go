@@ -229,13 +229,10 @@ func (j *job) readFilesToEdit(ctx context.Context, part string) ([]source, error
 
 // unnamedFilesToEdit returns the files that the request describes. A follow-up that describes none means the last one changed.
 func (j *job) unnamedFilesToEdit(ctx context.Context) ([]string, error) {
-	changed := filter(common(j.Changed, j.files()), func(file string) bool { return !isPDF(file) })
-	last := changed[max(0, len(changed)-1):]
-	if len(last) > 0 && refersBack().MatchString(j.request.words()) {
-		return last, nil
-	}
 	files, loose, err := j.findSources(ctx)
-	if len(last) > 0 && (loose || len(files) == 0) {
+	last := j.lastChanged()
+	meansLast := loose || len(files) == 0 || len(common(files, last)) > 0 || refersBack().MatchString(j.request.words())
+	if len(last) > 0 && meansLast {
 		return last, err
 	}
 	return files, err

@@ -15,8 +15,9 @@ var (
 	unit    = lazyPattern(`\p{Han}|[^\P{L}\p{Han}]+|\d+`)
 	removal = lazyPattern(`(?i)\b(remove|delete|drop|take|strike|cut|clear|erase|strip|rid|left|no longer|cancel\w*)\b|` +
 		`删|去掉|去除|移除|拿掉|清空|划掉|不要了?|取消|离职`)
-	ticking   = lazyPattern(`(?i)\b(done|tick|check off|completed?|finished)\b|完成|做完|勾`)
-	toggle    = lazyPattern(`(?i)\b((en|dis)able|on|off|(un)?comment|tick|mark|done|completed?|finished)\b|做完|开启|打开|关闭|关掉|启用|禁用|注释|勾|完成`)
+	ticking = lazyPattern(`(?i)\b(done|tick|check off|completed?|finished)\b|完成|做完|勾`)
+	toggle  = lazyPattern(`(?i)\b((en|dis)able|on|off|(un)?comment|tick|mark|done|completed?|finished)\b|做完|开启|` +
+		`打开|关闭|关掉|启用|禁用|注释|勾|完成`)
 	misspelt  = lazyPattern(`(?i)typo|spell|错别?字|笔误|拼写`)
 	singleOut = lazyPattern(`(?i)\b(first|second|third|last|only|line)\b|第|最后|只|仅`)
 )

@@ -179,12 +179,18 @@ func (j *job) takeLaterActions(ctx context.Context) error {
 	return nil
 }
 
-// needsNoAction reports whether a part of the request only names a check, or outputs that are made already.
+var onlyForbids = lazyPattern(`(?i)^(and |also |并且?|同时|另外)*(don't|do not|leave|keep|nothing|不要|别|保持|保留)`)
+
+// needsNoAction reports whether a part of the request only names a check, forbids something, or names outputs
+// that are made already.
 func (j *job) needsNoAction(part string) bool {
 	for _, command := range j.request.commands {
 		if strings.Contains(part, command.text) {
 			return true
 		}
+	}
+	if onlyForbids().MatchString(part) {
+		return true
 	}
 	named := namedIn(part, j.request.names)
 	if len(named) == 0 && j.request.template.path != "" && len(j.created) > 0 {

@@ -104,6 +104,11 @@ func (j *job) destinationFolder(ctx context.Context, renames bool) (string, erro
 			return folder.path, nil
 		}
 	}
+	// A folder that the named files are not in can only be where they go.
+	folders, named := j.request.folders, pathsOf(j.request.existing())
+	if len(folders) == 1 && len(named) > 0 && len(common(named, j.filesIn(folders))) == 0 {
+		return folders[0].path, nil
+	}
 	if renames && (len(j.request.folders) > 0 || !folderWord().MatchString(j.request.words())) {
 		return "", nil
 	}

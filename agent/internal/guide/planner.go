@@ -32,7 +32,8 @@ func (j *job) makePlan(ctx context.Context, from relation, asked string, isResul
 	q.words = strings.ToLower(q.words)
 	q.takeDecimals()
 	steps := []func(context.Context) error{
-		q.chooseMeasures, q.chooseGroups, q.chooseValues, q.choosePeriods, q.chooseBounds, q.checkLimits, q.chooseOrder,
+		q.checkTopics, q.chooseMeasures, q.chooseGroups,
+		q.chooseValues, q.choosePeriods, q.chooseBounds, q.checkLimits, q.chooseOrder,
 	}
 	if isResult {
 		steps = []func(context.Context) error{q.chooseValues, q.choosePeriods, q.chooseBounds}
@@ -79,67 +80,15 @@ func (q *planner) pickSome(ctx context.Context, question, field string, most int
 	return distinct(reply[field]), err
 }
 
+var unitInName = lazyPattern(`[(（].*[)）]`)
+
 func (q *planner) mentions(c column) bool {
 	name := strings.ToLower(c.name)
+	if bare := strings.TrimSpace(unitInName().ReplaceAllString(name, "")); bare != "" {
+		name = bare
+	}
 	return containsWord(q.words, name) || overlap(name, q.words) > 0.5
 }
-
-// amounts returns what can be added up: the columns of numbers, and their products, as of a price and a quantity.
-// A product is left out if the request names one of its columns and not the other.
-func (q *planner) amounts() []term {
-	const mostFactors = 3
-	numbers := filter(q.from.columns, column.isAmount)
-	var found []term
-	for _, c := range numbers {
-		found = append(found, term{c.name, c.value()})
-	}
-	named := filter(numbers, q.mentions)
-	if len(named) > 0 {
-		numbers = named
-	}
-	for i, a := range numbers {
-		for _, b := range numbers[i+1:] {
-			if len(numbers) <= mostFactors {
-				found = append(found, product(a, b))
-			}
-		}
-	}
-	return found
-}
-
-var (
-	priceName = lazyPattern(`(?i)price|rate|unit.?cost|单价|价格|售价|时薪`)
-	money     = lazyPattern(`\b(revenue|turnover|takings|income|value|worth|money|spen[dt]|earn\w*|times|multipl\w+)\b|` +
-		`销售额|营业额|金额|总额|货值|价值|总价|收入|钱|[乘×*]`)
-	beforeBound = lazyPattern(`^ *(is |of |was )?(over|above|under|below|more|less|at least|at most|between|greater|[<>≥≤]|` +
-		`不?[大小高低多少]于|不?超过|在|达到|\d)`)
-)
-
-// likelyAmounts narrows the amounts to those that the request's words point at, if they point at any.
-func (q *planner) likelyAmounts(calculation string) []term {
-	numbers := filter(q.from.columns, column.isAmount)
-	prices := filter(numbers, func(c column) bool { return priceName().MatchString(c.name) })
-	quantities := filter(numbers, func(c column) bool { return quantityName().MatchString(c.name) })
-	hasSum := slices.ContainsFunc(numbers, func(c column) bool {
-		return money().MatchString(strings.ToLower(c.name)) || asksFor("sum", strings.ToLower(c.name)) || strings.EqualFold(c.name, "amount")
-	})
-	named := filter(numbers, func(c column) bool {
-		_, after, _ := strings.Cut(q.words, strings.ToLower(c.name))
-		return q.mentions(c) && !beforeBound().MatchString(after)
-	})
-	if len(prices) == 1 && len(quantities) == 1 && !hasSum && money().MatchString(q.withoutColumns()) {
-		both := filter(numbers, func(c column) bool { return c.name == prices[0].name || c.name == quantities[0].name })
-		if len(both) == 2 && (calculation == "sum" || len(named) != 1) {
-			return []term{product(both[0], both[1])}
-		}
-	}
-	if len(named) == 1 && !money().MatchString(q.withoutColumns()) {
-		return []term{{named[0].name, named[0].value()}}
-	}
-	return q.amounts()
-}
-
-func product(a, b column) term { return term{a.name + " × " + b.name, a.value() + " * " + b.value()} }
 
 // measure returns a calculation over a term.
 func (q *planner) measure(calculation string, of term) term {
@@ -207,6 +156,7 @@ var (
 	grouping   = lazyPattern(groupWord + `|\b(who|whose|rank\w*|break\w*|compare)\b|分别|分组|谁|排[名行]|前|对比`)
 	personName = lazyPattern(`(?i)name|\brep|person|employee|staff|customer|client|owner|agent|author|driver|user|seller|` +
 		`[人员者生]$|姓名|员工|客户|司机|经理`)
+	inAll = lazyPattern(`\b(in (total|all)|altogether|overall)\b|[一总]共`)
 	// beforeGroup matches what comes before the name of a column to group by, as in "for each" or "按每个".
 	beforeGroup = lazyPattern(`(` + groupWord + `)(照|个|位|名|家|种|[ ]*(\d+|the))? *`)
 )
@@ -228,7 +178,8 @@ func dateGroups() []dateGroup {
 
 // chooseGroups offers only what the request gives grounds for, since a small model groups by any column that it sees.
 func (q *planner) chooseGroups(ctx context.Context) error {
-	if len(q.measures) == 0 {
+	isOverall := inAll().MatchString(q.words) && !grouping().MatchString(q.words) && !direction().MatchString(q.words)
+	if len(q.measures) == 0 || isOverall {
 		return nil
 	}
 	var certain, named, periods, others []term
@@ -289,63 +240,4 @@ func (q *planner) groupedThings() []column {
 	}
 	isCounted := func(c column) bool { return q.from.isKey(c) && !strings.Contains(q.words, strings.ToLower(c.name)) }
 	return filter(found, func(c column) bool { return !c.isAmount() && !c.dated && !isCounted(c) })
-}
-
-var (
-	// direction matches a word for an end of a ranking. Its first group is the small end.
-	direction = lazyPattern(`(\b(?:bottom|least|fewest|lowest|smallest|cheapest|shortest|worst|earliest|ascending)\b|` +
-		`最[低少小短差早]|最便宜|[从由][低少小早]到|升序|倒数)|` +
-		`\b(?:most|highest|largest|biggest|longest|best|latest|descending)\b|最[高多大长好贵晚]|[从由][高多大晚]到|降序`)
-	ranking  = lazyPattern(`\b(top|rank\w*|sort\w*|order(ed)? by|\w{3,}est)\b|排[序名行列]|最`)
-	sorting  = lazyPattern(`\b(rank\w*|sort\w*|(est|most) first|scending)\b|排[序名行列]|[升降]序|[从由]\p{Han}到`)
-	whichOne = lazyPattern(`\b(who (is|has|had|was|\w+ed|sold|spent|made|took)|which \w*[^s\W] (is|has|had|was|\w+ed|sold|spent|made|took))\b|` +
-		`谁|哪一?[个位家名天月]`)
-	boundWords = lazyPattern(`\bat (least|most)\b`)
-)
-
-// chooseOrder takes the direction from the request where it gives one, since a small model often reverses it.
-func (q *planner) chooseOrder(ctx context.Context) error {
-	if len(q.measures) > 0 && len(q.groups) == 0 {
-		return nil
-	}
-	words := boundWords().ReplaceAllString(q.words, " ")
-	end := direction().FindStringSubmatch(words)
-	if end == nil && q.top == 0 && !ranking().MatchString(words) {
-		return nil
-	}
-	options := []string{"largest first", "only the largest"}
-	switch {
-	case end != nil && end[1] != "":
-		options = []string{"smallest first", "only the smallest"}
-	case end == nil && q.top == 0:
-		options = []string{"largest first", "smallest first", "unsorted"}
-	}
-	switch {
-	case q.top > 0, end != nil && sorting().MatchString(words):
-		options = options[:1]
-	case end != nil && whichOne().MatchString(words):
-		options = options[1:]
-	}
-	order, err := q.pick(ctx, orderQuestion, "order", options...)
-	if err != nil || order == "unsorted" {
-		return err
-	}
-	q.ascending = strings.Contains(order, "smallest")
-	if strings.HasPrefix(order, "only") {
-		q.top = 1
-	}
-	candidates := q.measures
-	if len(candidates) == 0 {
-		sortable := filter(q.from.columns, func(c column) bool { return c.dated || q.mentions(c) })
-		candidates = slices.Concat(q.amounts(), termsOf(sortable))
-	}
-	if len(candidates) == 0 {
-		return errNothingToRank()
-	}
-	by, err := q.pick(ctx, "By what does the request rank or sort?", "by", termLabels(candidates)...)
-	if err != nil {
-		return err
-	}
-	q.sortBy = labelled(candidates, by)[0]
-	return nil
 }

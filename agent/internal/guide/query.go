@@ -25,40 +25,6 @@ func (j *job) hasTables() bool {
 	return slices.ContainsFunc(inputs, isTable) && j.hasTool("query")
 }
 
-var selecting = lazyPattern(`(?i)\b(only|where|whose|that|which|with|rows|filter|pull|from)\b|[筛挑只的]`)
-
-// needsQuery reports whether a query must take the place of the action that the model chose. That one would copy
-// every row, or guess a figure from a part of the table, and the job would pass for done.
-func (j *job) needsQuery(ctx context.Context, part, chosen string) bool {
-	inputs := j.inputs()
-	mayMiss := slices.Contains([]string{"export", "write", "answer", "compute"}, chosen)
-	if len(j.describedTables) > 0 && chosen != "compute" && len(j.files()) > len(filter(j.files(), isTable)) {
-		// The request may well mean a document, which the model's action will find.
-		best, _ := j.relevantFiles(ctx, j.request.words(), nil)
-		mayMiss = mayMiss && (len(best) == 0 || isTable(best[0]))
-	}
-	if !mayMiss || !j.hasTables() || len(j.created)+len(j.queries) > 0 || len(filter(inputs, isTable)) < len(inputs) {
-		return false
-	}
-	words := strings.ToLower(j.request.withoutNames(part))
-	if asksCalculation(words) || (len(inputs) > 1 && joining().MatchString(words)) {
-		return true
-	}
-	if chosen != "export" || !selecting().MatchString(words) {
-		return false
-	}
-	words = conversionWords().ReplaceAllString(formatName().ReplaceAllString(words, " "), " ")
-	table, err := j.profile(ctx, inputs[0], quoteText(inputs[0]))
-	if err != nil {
-		return false // the export will say what is wrong with the file
-	}
-	values, _ := (&planner{job: j, plan: plan{from: table}, words: words}).mentionedValues(ctx)
-	namesValue := slices.ContainsFunc(values, func(m mention) bool { return containsWord(words, strings.ToLower(m.value)) })
-	return namesValue || len(spansIn(words)) > 0 || slices.ContainsFunc(bound().FindAllStringIndex(words, -1), func(at []int) bool {
-		return signOf(words[:at[0]], words[at[1]:]) != ""
-	})
-}
-
 // findTables returns the tables that a request for a calculation describes without naming a file: those
 // that have most of its words, and at least two, in their name and their columns.
 func (j *job) findTables(ctx context.Context) []string {
@@ -232,6 +198,9 @@ func (j *job) saveInDocument(ctx context.Context, output, account string, found 
 	content := escape(account) + "\n\n" + found.markdown(escape)
 	if extension(output) == ".txt" {
 		content = account + "\n\n" + found.markdown(strings.NewReplacer("\n", " ").Replace)
+		if len(found.Rows) == 1 && len(found.Columns) == 1 && len(others) == 0 { // a script may read it
+			content = string(found.Rows[0][0])
+		}
 	}
 	if len(others) > 0 {
 		sources, err := j.read(ctx, others)

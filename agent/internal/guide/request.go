@@ -65,7 +65,8 @@ var (
 var (
 	beforeOutput = lazyPattern(`(?i)(\b(to|into|as|named?|called|create|write|make|produce|generate)` +
 		`|[到为成至入进叫作存写]|新建|创建|命名|输出|名字?是|改名)` + toName)
-	beforeInput = lazyPattern(`(?i)(\b(from|of|on|about|using|(according|reply|response|respond|answer|refer\w*) to|summari[sz]e|translate|read|convert|` +
+	beforeInput = lazyPattern(`(?i)(\b(from|of|on|about|using|(according|reply|response|respond|answer|` +
+		`refer\w*) to|summari[sz]e|translate|read|convert|` +
 		`export|turn|merge|combine|compare|copy|move|rename|delete)` +
 		`|[把将从读按]|根据|按照|依据|读取|参考|参照|基于|总结|翻译|查看|看看|对比|比较|合并|删除|删掉|[找收提]到)` + toName)
 	beforeInside = lazyPattern(`(?i)\b(in|inside|from|out of)` + toName)
@@ -133,7 +134,8 @@ func (r *request) assignRoles() {
 	// In "add a.pdf to b.pdf and save it as c.pdf", b.pdf is only read.
 	for i, n := range r.names[:max(0, len(r.names)-1)] {
 		next := r.names[i+1]
-		if n.path != "" && n.role == roleOutput && next.path == "" && savesAs().MatchString(r.text[n.end:max(n.end, next.start)]) {
+		between := r.text[n.end:max(n.end, next.start)]
+		if n.path != "" && n.role == roleOutput && next.path == "" && savesAs().MatchString(between) {
 			r.names[i].role = roleInput
 		}
 	}
@@ -242,7 +244,7 @@ func (r *request) firstPart() string {
 // laterParts returns what follows each "then" or "并" of the request.
 func (r *request) laterParts() []string {
 	joints := filter(partBreak().FindAllStringIndex(r.text, -1), func(span []int) bool {
-		return !r.isQuoted(span[0], span[1])
+		return !r.isQuoted(span[0], span[1]) && !r.joinsNames(span[0], span[1])
 	})
 	var parts []string
 	for i, joint := range joints {
@@ -254,6 +256,22 @@ func (r *request) laterParts() []string {
 	}
 	return filter(parts, func(part string) bool { return len(terms(part)) > 0 })
 }
+
+var (
+	beforeListed = lazyPattern(`(?i)^[ ,]*(是|加上|接上?|the|then|finally|last|comes)? *$`)
+	afterListed  = lazyPattern(`(?i)^ *([,.，。；;]|$|(and|into|to|as|in|last|together)\b|[合拼])`)
+)
+
+// joinsNames reports whether a word such as "then" only stands between two files of a list, as in "a.pdf, then b.pdf".
+func (r *request) joinsNames(start, end int) bool {
+	follows := slices.ContainsFunc(r.names, func(n name) bool {
+		return n.start >= end && beforeListed().MatchString(r.text[end:n.start]) && afterListed().MatchString(r.text[n.end:])
+	})
+	return follows && slices.ContainsFunc(r.names, func(n name) bool { return n.end <= start }) &&
+		!joinsWithVerb().MatchString(r.text[start:end])
+}
+
+var joinsWithVerb = lazyPattern(`(?i)delete|remove|move|rename|add|append|export|copy|mail|send|upload|发|上传|删`)
 
 // count returns how many files the request says that there are, or zero.
 func (r *request) count() int {
@@ -282,7 +300,8 @@ func (r *request) isQuestion() bool {
 }
 
 var (
-	changeOrder = lazyPattern(`(?i)(^|[,.;:?] +|\b(and|please|then|you) )(fix|repair|change|update|correct|replace|rename|remove|delete|set)\b|` +
+	changeOrder = lazyPattern(`(?i)(^|[,.;:?] +|\b(and|please|then|you) )(fix|repair|change|update|correct|` +
+		`replace|rename|remove|delete|set)\b|` +
 		`(并|帮我|帮忙|请|然后|再|给我)(修|改|删)|[修改]好|[修改]一下|(改[成为]|换成|删掉|去掉)[^了]`)
 	howTo   = lazyPattern(`(?i)\b(how|should|would happen|what if)\b|怎[么样]|如何|会不会|要不要|是否|如果`)
 	seeking = lazyPattern(`(?i)\b(find|look up|search)\b|^(what|when|who|where|which)\b|[找查搜](一?下|出|到|找|查|一)`)

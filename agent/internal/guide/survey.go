@@ -27,6 +27,7 @@ func (j *job) survey(ctx context.Context) error {
 	j.findFolders(ctx)
 	j.request.findCommands()
 	j.request.assignRoles()
+	j.request.findNewFolder()
 	if err := j.findTemplate(ctx); err != nil {
 		return err
 	}
@@ -305,4 +306,28 @@ func (j *job) filesIn(folders []name) []string {
 	return filter(j.files(), func(file string) bool {
 		return slices.ContainsFunc(folders, func(folder name) bool { return strings.HasPrefix(file, folder.path+"/") })
 	})
+}
+
+var (
+	newFolderForms = lazyPattern(`(?i)[放存移挪出制][到至进在] *(?:一个|新建?的?)* *["“]?([\pL\pN_/-]+?)["”]? *(?:文件夹|目录|/(?:$|[ ，。]))|` +
+		`(?:\b(?:to|into)|\b(?:save|put|place|store)\b[^,.;]* (?:in|under)) (?:the |an? )?(?:new )?` +
+		`(?:(?:folder|directory) (?:called |named )?"?([\w/-]+)|"?([\w/-]+)"? (?:folder|directory)|([\w/-]+)/(?:$|[ ,.]))`)
+	notAFolder = lazyPattern(`(?i)^(same|this|that|current|new|the|an?|one|separate|own|its|of|with|and|as|` +
+		`同一?个?|相同的?|当前|这个|那个|原来?的?|新|一个|根|单独的?)$`)
+)
+
+// findNewFolder adds a folder that does not exist yet, if the request says to put something into it.
+func (r *request) findNewFolder() {
+	match := newFolderForms().FindStringSubmatch(r.words())
+	if match == nil || slices.ContainsFunc(r.folders, func(n name) bool { return n.role == roleOutput }) {
+		return
+	}
+	folder := strings.TrimRight(strings.Join(match[1:], ""), "/")
+	start := strings.Index(r.text, match[0])
+	isKnown := slices.ContainsFunc(r.folders, func(n name) bool { return n.text == folder })
+	if start < 0 || isKnown || notAFolder().MatchString(folder) {
+		return
+	}
+	start += strings.Index(match[0], folder)
+	r.folders = append(r.folders, name{text: folder, path: folder, start: start, end: start + len(folder), role: roleOutput})
 }

@@ -11,8 +11,9 @@ import (
 var exception = lazyPattern(`(?i)\b(except|keep|but|leave|not|other than)\b|除了|除外|保留|留[着下]|不要|别[动删]|不动`)
 
 // keepsForm matches what only looks like an exception: it keeps the originals, or the files' names or order.
-var keepsForm = lazyPattern(`(?i)\b(but )?(keep|leave|(do )?not (change|touch|alter))( (the|their|its|same|original|file|page))* ?` +
-	`(originals?|names?|filenames?|order|contents?|text|line end\w*|format\w*|layout|everything else|the rest)\b|` +
+var keepsForm = lazyPattern(`(?i)\b(but )?(keep|leave|(do )?not (change|touch|alter))( (the|their|its|same|` +
+	`original|file|page))* ?` +
+	`(originals?|names?|filenames?|order|contents?|text|line end\w*|format\w*|layout|(every|any)thing else|the rest)\b|` +
 	`(原文件|原件|文件名|名字|内容|顺序|格式|其他\p{Han}{0,2}|别的)都?(不要|别[动删]|不动|保留)|(保留|不要[改动变]+)(原|文件名|内容|顺序|格式)`)
 
 // exception returns the place of the request's first word of exception, or nil.
@@ -40,6 +41,9 @@ func (j *job) wholeFiles(ctx context.Context, part string) ([]string, error) {
 	}
 	if files := without(pathsOf(named), pathsOf(spared)); len(files) > 0 {
 		return files, nil
+	}
+	if last := j.lastChanged(); len(last) > 0 && takesIt().MatchString(j.request.words()) {
+		return last, nil
 	}
 	if folders := j.wholeFolders(); len(folders) > 0 && j.request.exception() == nil {
 		return pathsOf(folders), nil

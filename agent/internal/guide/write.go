@@ -71,6 +71,7 @@ The code is 4471 and the door is blue. Save the colour in door.txt {"from":"requ
 var (
 	gathering = lazyPattern(`(?i)\b(merge|combine|consolidate|compile|summari[sz]e|based on|(turn|roll) .* (into|up))\b|` +
 		`合并|汇总|整合|汇编|合成|根据|整理成`)
+	reworking = lazyPattern(`(?i)\b(translate|extract|proofread|rewrite|shorten|condense)\b|翻译|译成|提取|摘要|概括|润色|改写|缩写`)
 	drawingOn = lazyPattern(`(?i)(?:\b(?:from|using)\b|[把将用从])[^,.，。]*`)
 	dictation = lazyPattern(`: |：|以下|下面|\bfollowing\b`)
 )
@@ -83,6 +84,9 @@ func (j *job) drawsOnFiles() bool {
 		return false
 	}
 	if j.request.seeksFact() && j.Earlier == "" {
+		return true
+	}
+	if reworking().MatchString(words) && j.Earlier == "" && len(j.request.quotes()) == 0 {
 		return true
 	}
 	drawnOn := terms(strings.Join(drawingOn().FindAllString(words, -1), " "))

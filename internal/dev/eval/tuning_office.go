@@ -138,7 +138,9 @@ func inspectionReport() job {
 		wants: map[string]want{"检查报告.docx": {
 			facts:   []string{"46", "PD-17", "消防通道", "26"},
 			sourced: true,
-			parts:   map[string]string{"word/header*.xml": company, "word/styles.xml": font, "word/document.xml": "headerReference"},
+			parts: map[string]string{
+				"word/header*.xml": company, "word/styles.xml": font, "word/document.xml": "headerReference",
+			},
 		}},
 	}
 }
