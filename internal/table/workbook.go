@@ -2,6 +2,8 @@ package table
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,7 +36,7 @@ type Sheet struct {
 // A Layout is what is known about a sheet once its rows have been read.
 type Layout struct {
 	Sheet         string   // its name
-	Others        []string // the names of the other visible sheets
+	Others        []string // the names of the other visible sheets, which may leave out unused ones
 	Area          Area     // what was read; a row's first cell is in its column Left
 	Merged        []Area   // each has its value in its first cell
 	HiddenColumns []int    // from 1, in order
@@ -167,11 +169,26 @@ func ReadArea(ctx context.Context, book Workbook, where string, visit Visit) (La
 	})
 	layout.Sheet, layout.Area = sheets[sheet].Name, area
 	for i, s := range sheets {
-		if i != sheet && !s.Hidden && !s.Chart {
+		if i != sheet && !s.Hidden && !s.Chart && (where != "" || !isUnused(ctx, book, i, s.Name)) {
 			layout.Others = append(layout.Others, s.Name)
 		}
 	}
 	return layout, err
+}
+
+// isUnused reports whether a sheet is one of the empty ones that a new workbook comes with.
+// Sheets that were given a name are not opened.
+func isUnused(ctx context.Context, book Workbook, sheet int, name string) bool {
+	if name != "Sheet2" && name != "Sheet3" {
+		return false
+	}
+	_, err := book.Rows(ctx, sheet, func(row Row) error {
+		if slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.Kind != Blank }) {
+			return errors.New("the sheet is in use")
+		}
+		return nil
+	})
+	return err == nil
 }
 
 // Measure returns the sheets with their sizes, for which it reads them all.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/fault"
@@ -107,10 +109,19 @@ func (e *execution) explain(err error) error {
 	if errors.Is(err, engine.ErrNotSelect) {
 		return fault.Invalid.Errorf("%s", message)
 	}
-	if strings.HasPrefix(message, "no such column") || strings.HasSuffix(message, "syntax error") {
+	missing, isColumn := strings.CutPrefix(message, "no such column: ")
+	// SQLite's advice would turn a misspelt name into text, and so the error into a wrong answer.
+	missing, _, _ = strings.Cut(missing, " - should this be")
+	if isColumn {
+		message = "no such column: " + missing
+	}
+	switch similar := e.similarColumns(missing); {
+	case isColumn && similar != nil:
+		message += "; did you mean " + display.List(similar, 3) + "?"
+	case isColumn || strings.HasSuffix(message, "syntax error"):
 		message += `. A column's name with spaces or signs goes in "double quotes", and text in 'single quotes'.`
 	}
-	if strings.ContainsAny(string(complaint), "，（）；＝‘’“”") {
+	if !strings.Contains(message, "did you mean") && strings.ContainsAny(string(complaint), "，（）；＝‘’“”") {
 		message += "\nSQL needs the plain signs , ( ) = and ', not the full-width or curly ones."
 	}
 	for _, t := range e.tables {
@@ -120,6 +131,35 @@ func (e *execution) explain(err error) error {
 		message += "\n\n" + strings.Join(e.notes, "\n")
 	}
 	return fault.Invalid.Errorf("%s", message)
+}
+
+// similarColumns returns the columns whose names differ from a missing one only in spaces and the width
+// of signs, or else those whose names contain it. Each is written as SQL needs it.
+func (e *execution) similarColumns(missing string) []string {
+	fold := func(name string) string {
+		return strings.ToLower(strings.Join(strings.Fields(width.Fold.String(name)), ""))
+	}
+	if _, name, qualified := strings.Cut(missing, "."); qualified && missing[0] != '"' {
+		missing = name
+	}
+	missing = strings.Trim(missing, `"`)
+	var alike, longer []string
+	for _, t := range e.tables {
+		for _, c := range t.columns {
+			name := `"` + display.Safe(strings.ReplaceAll(c.name, `"`, `""`)) + `"`
+			switch {
+			case strings.EqualFold(c.name, missing), slices.Contains(alike, name), slices.Contains(longer, name):
+			case fold(c.name) == fold(missing):
+				alike = append(alike, name)
+			case len(fold(missing)) > 2 && strings.Contains(fold(c.name), fold(missing)):
+				longer = append(longer, name)
+			}
+		}
+	}
+	if alike != nil {
+		return alike
+	}
+	return longer
 }
 
 func (e *execution) collect(keep int) (out result, err error) {

@@ -8,6 +8,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"github.com/kidglove/kidglove/document"
+	"github.com/kidglove/kidglove/tool/files"
 )
 
 func TestTablesAsPeopleSaveThemGiveOneAnswer(t *testing.T) {
@@ -150,4 +153,20 @@ func TestACodeKeepsTheZerosOfItsFormat(t *testing.T) {
 		t.Fatal(err)
 	}
 	inMemory(t, "t.xlsx", must(f.WriteToBuffer()).String()).want("SELECT * FROM 't.xlsx'", `[["000001"],["600519"]]`)
+}
+
+func TestAMissingColumnGetsASuggestion(t *testing.T) {
+	b := inMemory(t, "t.csv", "区 域,销售_金额（含税）\n华东,3\n")
+	b.fails("invalid_argument", sql(`SELECT t.区域 FROM 't.csv' t`), `did you mean "区 域"?`)
+	b.fails("invalid_argument", sql(`SELECT SUM(金额) FROM 't.csv'`), `did you mean "销售_金额（含税）"?`)
+	b.fails("invalid_argument", sql(`SELECT "销售_金额(含税)" FROM 't.csv'`), `(含税)"; did you mean "销售_金额（含税）"?`)
+	b.fails("invalid_argument", sql(`SELECT "利润" FROM 't.csv'`), `no such column: "利润". A column's name`)
+}
+
+func TestOnlyASheetInUseIsPointedTo(t *testing.T) {
+	content := "## 明细\n\n| a |\n|---|\n| 1 |\n\n## Sheet2\n\n|  |\n|---|\n\n## Sheet3\n\n| b |\n|---|\n| 2 |\n"
+	data, _, err := document.New(nil).Write(t.Context(), files.DocumentWrite{Name: "b.xlsx", Content: content})
+	b := inMemory(t, "b.xlsx", string(must(data, err)))
+	b.want("SELECT a FROM 'b.xlsx'", `[[1]]`, "The others are Sheet3;")
+	b.fails("invalid_argument", sql("SELECT * FROM 'b.xlsx!Sheet2'"), "empty")
 }
