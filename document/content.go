@@ -112,8 +112,10 @@ func (c *Converter) readContent(ctx context.Context, s docops.Source, target str
 		return err
 	}
 	out.Document = reading.Restore(text.String(), reading.Options{
-		Escaped:   f.export.escapes,
-		Footnotes: target == ".md", SlideBreak: target == ".pdf" || target == ".pptx",
+		Escaped:    f.export.escapes,
+		Footnotes:  target == ".md",
+		Paged:      target == ".pdf" || target == ".pptx" || target == ".docx",
+		SlideBreak: target == ".pdf" || target == ".pptx",
 	})
 	if f.unexported != "" {
 		out.Notes = append(out.Notes, f.unexported)

@@ -336,6 +336,7 @@ type source struct {
 	template *ooxml.Package
 	// header and footer are plain text for each page of a PDF.
 	header, footer string
+	logo           string // names an image for the header
 }
 
 // fromMarkdown parses the content for a renderer, and adds notes on its HTML and LaTeX.
@@ -372,7 +373,7 @@ func renderPDF(ctx context.Context, c *Converter, s source) ([]byte, []string, e
 		return nil, nil, err
 	}
 	return pdf.Render(ctx, s.blocks, pdf.Options{
-		Fonts: c.fonts, Images: s.image, Comment: blankSeal, Header: s.header, Footer: s.footer,
+		Fonts: c.fonts, Images: s.image, Comment: blankSeal, Header: s.header, Footer: s.footer, Logo: s.logo,
 	})
 }
 

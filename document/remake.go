@@ -12,6 +12,7 @@ import (
 
 	"github.com/kidglove/kidglove/document/internal/chart"
 	"github.com/kidglove/kidglove/document/internal/markdown"
+	"github.com/kidglove/kidglove/document/internal/reading"
 	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
@@ -73,6 +74,9 @@ func (c operations) Remake(ctx context.Context, r docops.Remake) (made docops.Re
 	if slices.ContainsFunc(contents, func(c content) bool { return c.laidOut }) {
 		notes = []string{"The layout is made anew, so fonts, spacing and page breaks differ from the source's."}
 	}
+	if len(contents) == 1 && contents[0].laidOut && r.Template == nil && extension(contents[0].name) == ext {
+		notes = append(notes, "For an exact copy, use apply_changes with op copy.")
+	}
 	for _, content := range contents {
 		for _, note := range content.Notes {
 			notes = append(notes, display.Quote(content.name)+": "+note)
@@ -103,12 +107,16 @@ func (c *Converter) renderContents(
 		first.Header, first.Footer = "", ""
 	case ext == ".pdf":
 		s.header, first.Header = runningText(first.Header)
+		if logos := picturesIn(first.Header); len(logos) == 1 && onlyPictures(first.Header) {
+			s.logo, first.Header = logos[0], ""
+		}
 		s.footer, first.Footer = runningText(first.Footer)
 	}
 
-	images := map[string]func() ([]byte, error){}
+	images := map[string]func() ([]byte, error){s.logo: func() ([]byte, error) { return first.image(s.logo) }}
+	var charts redrawer
 	for i, content := range contents {
-		blocks := markdown.Parse(content.whole())
+		blocks := charts.choose(&contents[i], markdown.Parse(content.whole()))
 		markdown.VisitSpans(blocks, func(span *markdown.Span) {
 			name := span.Image
 			if name != "" && len(contents) > 1 { // Two sources may mean different pictures by one name.
@@ -163,6 +171,12 @@ func runningText(margin string) (text, rest string) {
 	return text, pictures
 }
 
+func onlyPictures(text string) bool {
+	only := true
+	markdown.VisitSpans(markdown.Parse(text), func(span *markdown.Span) { only = only && span.Image != "" })
+	return only
+}
+
 // joinText returns the contents as plain text.
 func joinText(contents []content) (made docops.Remade) {
 	var texts []string
@@ -174,6 +188,9 @@ func joinText(contents []content) (made docops.Remade) {
 			markdown.VisitSpans(blocks, func(span *markdown.Span) { pictures = pictures || span.Image != "" })
 			if pictures {
 				contents[i].Notes = append(content.Notes, "Its pictures are left out, since plain text holds none.")
+			}
+			if slices.ContainsFunc(blocks, isExportedChart) && !slices.Contains(content.Notes, reading.ChartAsTable) {
+				contents[i].Notes = append(contents[i].Notes, reading.ChartAsTable)
 			}
 			text = markdown.Text(blocks) + "\n"
 		}

@@ -1,10 +1,15 @@
 package document_test
 
 import (
+	"bytes"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/kidglove/kidglove/document"
+	"github.com/kidglove/kidglove/document/internal/markdown"
+	"github.com/kidglove/kidglove/document/internal/ooxml"
 	"github.com/kidglove/kidglove/internal/docops"
 )
 
@@ -39,5 +44,125 @@ func TestRemadeWordFileKeepsItsMarginsAndLosesOurMarks(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// remade returns what is read in the file that is made from a source, and the notes on it.
+func (d *desk) remade(from string, data []byte, to string) (text, notes string) {
+	d.t.Helper()
+	sources := []docops.Source{{Name: from, Data: data}}
+	made, err := docops.Of(d.Converter).Remake(d.t.Context(), docops.Remake{Name: to, Sources: sources})
+	if err != nil {
+		d.t.Fatal(from, to, err)
+	}
+	notes = strings.Join(made.Notes, "\n")
+	if to == "b.md" || to == "b.txt" {
+		return string(made.Data), notes
+	}
+	var out strings.Builder
+	if err := d.Read(d.t.Context(), to, made.Data, &out); err != nil {
+		d.t.Fatal(from, to, err)
+	}
+	return out.String(), notes
+}
+
+// changed returns an Office file with a piece of one part replaced.
+func changed(t *testing.T, data []byte, part, old, replacement string) []byte {
+	t.Helper()
+	p, err := ooxml.Open(data, 1<<30)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := p.Read(part)
+	if err != nil || !bytes.Contains(source, []byte(old)) {
+		t.Fatalf("%s lacks %q: %v", part, old, err)
+	}
+	data, err = p.Rewrite(map[string][]byte{part: bytes.ReplaceAll(source, []byte(old), []byte(replacement))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func hasAll(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+func TestPlainChartsAreDrawnAgain(t *testing.T) {
+	d := newDesk(t, nil)
+	for from, part := range map[string]string{"a.docx": "word/charts/chart1.xml", "a.pptx": "ppt/charts/chart1.xml"} {
+		data := d.render(from, salesTable+"```chart\ntype: bar\ntitle: 销量\n```\n")
+		text, notes := d.remade(from, data, "b.pdf")
+		hasAll(t, text+notes, "销量", "1,000", "drawn anew") // 1,000 is on the axis
+		if strings.Contains(notes, "Left out") || strings.Contains(notes, "table of its data") {
+			t.Errorf("the chart of %s is said to be lost: %s", from, notes)
+		}
+		text, _ = d.remade(from, data, "b.docx")
+		hasAll(t, text, "| 小计 | 1,259.50 |\n| A&B | -7 |\n\n![销量](drawing)\n\n[chart: 销量]", "| 华东 | 1200.5 |")
+		text, _ = d.remade(from, data, "b.md")
+		hasAll(t, text, "| 销量 | 台数 |\n|---|---|\n| 华东 | 1,200.50 |", "type: bar\ntitle: 销量\n```")
+		text, notes = d.remade(from, data, "b.txt")
+		hasAll(t, text+notes, "销量\t台数", "table of its data")
+
+		// A chart block would draw these otherwise, or leave a row out.
+		for old, replacement := range map[string]string{"clustered": "stacked", "barChart": "areaChart", "华南": "合计"} {
+			text, notes = d.remade(from, changed(t, data, part, old, replacement), "b.docx")
+			hasAll(t, notes, "table of its data")
+			if strings.Contains(text, "[chart") || strings.Count(text, "| A&B |") != 2 {
+				t.Errorf("with %s, the chart of %s is not a table:\n%s", replacement, from, text)
+			}
+		}
+	}
+}
+
+func TestRemadeWordFileKeepsPagesAndAlignment(t *testing.T) {
+	const body = "word/document.xml"
+	d := newDesk(t, nil)
+	data := d.render("a.docx", "# <center>封面</center>\n\nBREAK\n\n| a | b | c |\n|:-:|---|--:|\n| 1 | 2 | 3 |\n")
+	text, _ := d.remade("a.docx", data, "b.md")
+	hasAll(t, text, "# 封面\n", "|:-:|---|--:|\n| 1 |")
+	_, notes := d.remade("a.docx", data, "b.docx")
+	hasAll(t, notes, "exact copy")
+	for breaking, pages := range map[string]string{
+		`<w:br w:type="page"/>`: "2 pages", `<w:br/>`: "1 page",
+		`</w:r></w:p><w:p><w:pPr><w:pageBreakBefore/></w:pPr><w:r>`: "2 pages",
+		`</w:r></w:p><w:p><w:pPr><w:sectPr/></w:pPr><w:r>`:          "2 pages",
+	} {
+		source := changed(t, data, body, "BREAK</w:t>", "</w:t>"+breaking)
+		_, notes := d.remade("a.docx", source, "b.pdf")
+		hasAll(t, notes, pages)
+		if text, _ := d.remade("a.docx", source, "b.md"); strings.Contains(text, "page-break") {
+			t.Errorf("Markdown has a page break:\n%s", text)
+		}
+		if strings.Contains(breaking, "sectPr") {
+			source = changed(t, source, body, "<w:pgSz", `<w:type w:val="continuous"/><w:pgSz`)
+			_, notes = d.remade("a.docx", source, "b.pdf")
+			hasAll(t, notes, "1 page")
+		}
+	}
+}
+
+func TestAHeadersLogoIsOnEachPageOfAPDF(t *testing.T) {
+	if _, err := exec.LookPath("pdfimages"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("pdfimages is not installed")
+	}
+	d := templateDesk(t)
+	data := d.written(args{"file_path": "a.docx", "template": "t.dotx", "content": "a\n\n" + markdown.PageBreakBlock + "\n\nb"})
+	data = changed(t, data, "word/header1.xml", "</w:t>", `</w:t><w:pict><imagedata r:id="rId1"/></w:pict>`)
+	sources := []docops.Source{{Name: "a.docx", Data: data}}
+	made, err := docops.Of(d.Converter).Remake(t.Context(), docops.Remake{Name: "b.pdf", Sources: sources})
+	if err != nil {
+		t.Fatal(err)
+	}
+	list := exec.CommandContext(t.Context(), "pdfimages", "-list", "-")
+	list.Stdin = bytes.NewReader(made.Data)
+	out, err := list.CombinedOutput()
+	if err != nil || strings.Count(string(out), " rgb ") != 2 {
+		t.Errorf("want a picture on each of two pages: %v\n%s", err, out)
 	}
 }

@@ -149,3 +149,9 @@ func (c *Chart) errorf(format string, args ...any) error {
 func (c *Chart) notef(format string, args ...any) {
 	c.Notes = append(c.Notes, fmt.Sprintf("The %s %s.", c.name(), fmt.Sprintf(format, args...)))
 }
+
+// DrawsAll reports whether a chart block can be drawn, with each row and column of its table.
+func DrawsAll(b markdown.Block) bool {
+	c, err := New(b)
+	return err == nil && len(c.rows) == len(b.Rows)-1 && len(c.series) == len(b.Rows[0])-1
+}

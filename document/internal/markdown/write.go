@@ -14,6 +14,9 @@ const (
 	PageCount  = "\uFDD1"
 )
 
+// PageBreakBlock is a block of Markdown that begins a new page.
+const PageBreakBlock = `<div style="page-break-after: always"></div>`
+
 // Escape returns Markdown that shows text as it is, anywhere but at the start of a line.
 func Escape(text string) string { return EscapeOnly(text, "\\*_`[]<&~^$|") }
 

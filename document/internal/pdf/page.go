@@ -102,15 +102,31 @@ func (l *layout) number(pages []*canvas.Page) {
 	}
 	for i, page := range pages {
 		fill := strings.NewReplacer(markdown.PageNumber, strconv.Itoa(i+1), markdown.PageCount, strconv.Itoa(len(pages)))
-		l.margin(page, fill.Replace(l.Header), marginY-36)
-		l.margin(page, fill.Replace(footer), pageHeight-marginY+20)
+		l.header(page, fill.Replace(l.Header))
+		l.margin(page, fill.Replace(footer), pageHeight-marginY+20, markdown.Center)
 	}
 }
 
-func (l *layout) margin(page *canvas.Page, label string, y float64) {
+// header draws the label in the middle, or else the logo on the left and the label on the right.
+func (l *layout) header(page *canvas.Page, label string) {
+	const y, logoHeight, gap = marginY - 36, 28.0, 12.0
+	if l.Logo == "" || l.image(l.Logo) == nil {
+		l.margin(page, label, y, markdown.Center)
+		return
+	}
+	logo := l.image(l.Logo)
+	room := max(bodyWidth-gap-box{}.measure(l.plain(label, marginLook())), logoHeight)
+	width, height := box{width: room, imageHeight: logoHeight}.size(char{look: &look{image: logo}})
+	page.Image(logo, marginX, y+6-height/2, width, height)
+	l.margin(page, label, y, markdown.Right)
+}
+
+func marginLook() look { return look{Style: canvas.Style{Size: 8.5, Color: muted}} }
+
+func (l *layout) margin(page *canvas.Page, label string, y float64, align markdown.Align) {
 	if label != "" {
-		line := box{width: bodyWidth, lineHeight: 12, align: markdown.Center}
-		line.line(l.plain(label, look{Style: canvas.Style{Size: 8.5, Color: muted}})).draw(page, marginX, y)
+		line := box{width: bodyWidth, lineHeight: 12, align: align}
+		line.line(l.plain(label, marginLook())).draw(page, marginX, y)
 	}
 }
 

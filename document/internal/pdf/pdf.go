@@ -46,6 +46,7 @@ type Options struct {
 	Comment string          // stored in the file, not shown
 	// Header and Footer are plain text for each page. They may have [markdown.PageNumber] and [markdown.PageCount].
 	Header, Footer string
+	Logo           string // the source of an image that stands left of the header
 }
 
 // A layout is a document in the making.

@@ -241,6 +241,9 @@ func (s *slide) graphic(ctx context.Context, data *ooxml.Node) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if s.exporting {
+			return chart.ExportChart(ctx)
+		}
 		return chart.Chart(ctx)
 	case data.Child("relIds") != nil:
 		model, err := s.Follow(ctx, data.Child("relIds").RelationID("dm"))

@@ -38,9 +38,11 @@ func (r *restorer) lines(text string) string {
 			lists, inText = nil, false
 		case content == "" || (r.Escaped && strings.Trim(content, "#") == "") || isEmptyElement(content):
 			blank()
-		case content == PageBreak:
+		case content == markdown.PageBreakBlock && !r.Paged:
+			blank()
+		case content == markdown.PageBreakBlock:
 			out, lists = append(out, content), nil
-		case strings.HasPrefix(line, "| ") || strings.HasPrefix(line, "|---"):
+		case strings.HasPrefix(line, "| ") || isRule(line):
 			if inText {
 				blank()
 			}
@@ -48,6 +50,9 @@ func (r *restorer) lines(text string) string {
 		case strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
 			if content == "## Speaker notes" {
 				r.note("The speaker notes are included, after their slides.")
+			}
+			if title, centred := strings.CutSuffix(content, "</center>"); centred && r.Escaped && !r.Paged {
+				content = strings.Replace(title, "<center>", "", 1)
 			}
 			out = append(out, r.inline(content))
 			lists, inText = nil, false
@@ -69,6 +74,10 @@ func (r *restorer) lines(text string) string {
 		}
 	}
 	return strings.TrimRight(strings.Join(out, "\n"), "\n")
+}
+
+func isRule(line string) bool {
+	return strings.HasPrefix(line, "|---") || strings.HasPrefix(line, "|--:") || strings.HasPrefix(line, "|:-:")
 }
 
 // isEmptyElement reports an aligned paragraph that had nothing but marks.

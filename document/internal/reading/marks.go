@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kidglove/kidglove/document/internal/markdown"
 	"github.com/kidglove/kidglove/internal/display"
 )
 
-// PageBreak is a block of Markdown that begins a new page.
-const PageBreak = `<div style="page-break-after: always"></div>`
+// ChartAsTable is the note on a chart that is not drawn.
+const ChartAsTable = "A chart is given as the table of its data."
 
 // unmark returns text with each mark replaced by what a document would show for it.
 func (r *restorer) unmark(text string) string {
@@ -55,7 +56,7 @@ func (p *pageRemarks) take(remark string, slideBreak bool) string {
 	if len(words) == 4 && words[2] == "of" {
 		p.unit, p.number = words[0], words[1]
 		if slideBreak && p.unit == "slide" && p.number != "1" {
-			return PageBreak
+			return markdown.PageBreakBlock
 		}
 		return ""
 	}
@@ -152,7 +153,7 @@ func (r *restorer) bracket(text string, atLineStart bool) (shown string, size in
 	_, detail, _ := strings.Cut(content, ": ")
 	switch name {
 	case "chart":
-		r.note("A chart is given as the table of its data.")
+		r.note(ChartAsTable)
 	case "diagram":
 		r.note("A diagram is given as the list of its text.")
 	case "hidden":

@@ -17,6 +17,7 @@ import (
 type Options struct {
 	Escaped    bool // the reader has escaped the text, so that each bare sign is a mark
 	Footnotes  bool // footnotes stay in Markdown's form, which no renderer lays out
+	Paged      bool // page breaks stay, and so does the centring of a heading
 	SlideBreak bool // each slide begins a page
 }
 

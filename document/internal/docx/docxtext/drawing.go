@@ -34,7 +34,7 @@ func (l *line) drawing(n *ooxml.Node) {
 		shown = l.exportedPictures(d) + shown
 	case d.pictures > 0 && n.Name != "object", d.description != "" && !found:
 		shown = "![" + oneLine(d.description) + "](picture)" + shown
-	case d.description != "" || !found:
+	case (d.description != "" && !l.exporting) || !found:
 		shown = "![" + oneLine(d.description) + "](drawing)" + shown
 	}
 	if d.address != "" {
@@ -103,41 +103,53 @@ func (r *renderer) box(n *ooxml.Node, add func(block)) {
 		add(block{pieces: marks})
 	}
 	if n.Name != "txbxContent" {
-		add(block{pieces: []piece{marked(r.figure(n))}})
+		paragraph := ancestor(n, "p")
+		redraw := r.exporting && paragraph != nil && r.inBody(paragraph)
+		add(block{pieces: []piece{marked(r.figure(n, redraw))}})
 		return
 	}
 	r.blocks(n, add)
 	r.flush(add)
 }
 
+// A figureFunc renders a chart or a diagram. With redraw, a chart becomes a chart block if it can.
+type figureFunc func(n *ooxml.Node, redraw bool) string
+
 // figures returns a function that renders the chart or the diagram that an element refers to.
 // One that cannot be read leaves a mark, so that the text round it is still read.
-func figures(ctx context.Context, p *ooxml.Package, relations []ooxml.Relation) func(*ooxml.Node) string {
+func figures(ctx context.Context, p *ooxml.Package, relations []ooxml.Relation) figureFunc {
 	targets := map[string]string{}
 	for _, r := range relations {
 		targets[r.ID] = r.Target
 	}
-	rendered := map[string]string{} // a document may show one chart many times
-	return func(n *ooxml.Node) string {
-		target := targets[cmp.Or(n.Attr("dm"), n.Attr("id"))]
-		if rendered[target] == "" {
-			text, err := figure(ctx, p, target)
+	type key struct {
+		target string
+		redraw bool
+	}
+	rendered := map[key]string{} // a document may show one chart many times
+	return func(n *ooxml.Node, redraw bool) string {
+		k := key{targets[cmp.Or(n.Attr("dm"), n.Attr("id"))], redraw}
+		if rendered[k] == "" {
+			text, err := figure(ctx, p, k.target, redraw)
 			if err != nil {
 				text = officetext.Unread("a chart or diagram that is damaged or too large")
 			}
-			rendered[target] = strings.TrimRight(text, "\n")
+			rendered[k] = strings.TrimRight(text, "\n")
 		}
-		return rendered[target]
+		return rendered[k]
 	}
 }
 
-func figure(ctx context.Context, p *ooxml.Package, name string) (string, error) {
+func figure(ctx context.Context, p *ooxml.Package, name string, redraw bool) (string, error) {
 	part, err := officetext.Load(ctx, p, name)
 	if err != nil {
 		return "", err
 	}
 	if part.Root.Name == "dataModel" {
 		return part.Diagram(), nil
+	}
+	if redraw {
+		return part.ExportChart(ctx)
 	}
 	return part.Chart(ctx)
 }

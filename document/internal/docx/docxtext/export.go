@@ -34,6 +34,11 @@ type exporter struct {
 	bold    []byte // the stretch that is not yet written
 	script  bool   // whether raised or lowered text is open
 	midLine bool   // whether the line has text, so that a sign cannot begin a block
+	section int    // where the latest section starts in out
+
+	rule      string // under a table's header, until the row after it ends
+	ruleStart int    // in out
+	column    int    // of that row
 }
 
 func (e *exporter) add(_ string, p piece) error {
@@ -46,6 +51,12 @@ func (e *exporter) add(_ string, p piece) error {
 	case p.kind == inside && p.node.Name == "p" && !p.inCell:
 		e.endBold("")
 		e.align(p.node.Val("pPr", "jc"))
+		return nil
+	case p.kind == inside && p.node.Name == "p":
+		e.alignColumn(p.node)
+		return nil
+	case p.kind == after && p.node.Name == "sectPr":
+		e.endSection(p.node)
 		return nil
 	case shown == "":
 		return nil
@@ -65,6 +76,9 @@ func (e *exporter) add(_ string, p piece) error {
 		shown = e.scriptTag("sub")
 	}
 	e.endBold(shown)
+	if p.kind == mark && !p.inCell {
+		e.followTable(shown)
+	}
 	e.out = append(e.out, shown...)
 	if p.kind == label || strings.HasSuffix(shown, "\n") {
 		e.midLine = strings.HasPrefix(shown, "#")
@@ -78,6 +92,10 @@ func (e *exporter) add(_ string, p piece) error {
 func (e *exporter) align(side string) {
 	line := string(e.out[e.start:])
 	if (side != "center" && side != "right") || strings.TrimSpace(line) == "" || strings.Contains(line, "\n") {
+		return
+	}
+	if marks, title, _ := strings.Cut(line, " "); side == "center" && marks != "" && strings.Trim(marks, "#") == "" {
+		e.out = append(e.out[:e.start], marks+" <center>"+title+"</center>"...)
 		return
 	}
 	if markdown.EscapeStart(line) != line || line[0] == ' ' || strings.HasPrefix(line, "[^") { // It has a label.
@@ -164,4 +182,69 @@ func (l *line) exportedPictures(d drawing) (shown string) {
 		shown += "![](picture)"
 	}
 	return shown
+}
+
+// alignColumn gives a column the alignment of its cell in the first row below the header.
+func (e *exporter) alignColumn(paragraph *ooxml.Node) {
+	row := ancestor(paragraph, "tr")
+	if row == nil || ancestor(row, "tc") != nil || e.column >= len(e.rule)/len("|---") {
+		return
+	}
+	dashes := e.out[e.ruleStart+e.column*len("|---")+1:]
+	switch paragraph.Val("pPr", "jc") {
+	case "center":
+		copy(dashes, ":-:")
+	case "right", "end":
+		copy(dashes, "--:")
+	}
+}
+
+// followTable notes where a table's rule is, and which column of the row after it is being written.
+func (e *exporter) followTable(shown string) {
+	switch {
+	case strings.HasPrefix(shown, "|---"):
+		e.rule, e.ruleStart, e.column = shown, len(e.out), 0
+	case shown == " | ":
+		e.column++
+	case shown == " |", shown == "\n\n":
+		e.rule = ""
+	}
+}
+
+// endSection puts a page break before the section that ends here, unless it went on from the page before.
+func (e *exporter) endSection(section *ooxml.Node) {
+	if kind := section.Val("type"); e.section > 0 && kind != "continuous" && kind != "nextColumn" {
+		e.out = slices.Insert(e.out, e.section, []byte("\n\n"+markdown.PageBreakBlock)...)
+	}
+	e.section = len(e.out)
+}
+
+// inBody reports whether an element stands in the body itself, and not in a table, a text box or a note.
+func (r *renderer) inBody(n *ooxml.Node) bool { return !r.inMargin && topLevel(n) }
+
+// exportBreaks is called before a paragraph is added. It adds the page break that stands before its text, and
+// returns a function that adds the one after it.
+func (r *renderer) exportBreaks(paragraph *ooxml.Node, pieces []piece, add func(block)) (finish func()) {
+	if !r.exporting || !r.inBody(paragraph) {
+		return func() {}
+	}
+	pageBreak := block{pieces: []piece{marked(markdown.PageBreakBlock)}}
+	at := slices.IndexFunc(pieces, func(p piece) bool { return p.kind == symbol && p.node.Attr("type") == "page" })
+	leads := at >= 0 && blank(pieces[:at])
+	if leads || paragraph.Child("pPr", "pageBreakBefore").On() {
+		add(pageBreak)
+	}
+	return func() {
+		if at >= 0 && !leads {
+			add(pageBreak)
+		}
+		r.exportSection(paragraph.Child("pPr", "sectPr"))
+	}
+}
+
+// exportSection tells an exporter that a section ends, if there is one.
+func (r *renderer) exportSection(section *ooxml.Node) {
+	if r.exporting && section != nil {
+		r.write(piece{kind: after, node: section})
+	}
 }

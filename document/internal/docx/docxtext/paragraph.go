@@ -37,7 +37,9 @@ func (r *renderer) blocks(n *ooxml.Node, add func(block)) {
 		r.stray(n, add)
 	case "AlternateContent":
 		r.blocks(cmp.Or(officetext.Alternative(n), new(ooxml.Node)), add)
-	case "sectPr", "sdtPr", "sdtEndPr", "tblPr", "tcPr":
+	case "sectPr":
+		r.exportSection(n)
+	case "sdtPr", "sdtEndPr", "tblPr", "tcPr":
 	default:
 		if (n.Name == "del" || n.Name == "moveFrom") && !r.revisions {
 			return
@@ -85,6 +87,7 @@ func (r *renderer) paragraph(n *ooxml.Node, add func(block)) {
 	// A tracked change that removes the paragraph mark joins the paragraph to the next.
 	joined := properties.Child("rPr", "del") != nil || properties.Child("rPr", "moveFrom") != nil
 	joined = joined && !r.revisions
+	finish := r.exportBreaks(n, l.pieces, add)
 	if !joined {
 		prefix, item := r.label(properties, blank(l.pieces))
 		pieces := make([]piece, 0, len(l.pieces)+2)
@@ -99,6 +102,7 @@ func (r *renderer) paragraph(n *ooxml.Node, add func(block)) {
 	for _, box := range l.boxes {
 		r.box(box, add)
 	}
+	finish()
 	if joined {
 		r.carried = l.pieces
 	}

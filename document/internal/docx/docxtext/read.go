@@ -77,16 +77,16 @@ type renderer struct {
 	notes     map[string]string // the marks of the notes referred to so far, by kind and ID
 	counts    map[string]int    // of those notes, by kind
 
-	part        string                   // the one being rendered
-	inMargin    bool                     // whether it is a header or a footer
-	links       map[string]string        // its addresses, by relation ID
-	figure      func(*ooxml.Node) string // renders a chart or a diagram of it
-	prefix      string                   // is written before the next block, to name its part or note
-	carried     []piece                  // text that joins the next paragraph, since its own paragraph mark is deleted
-	lastTable   *ooxml.Node              // the table that the last block was a row of, if any
-	lastWasItem bool                     // whether the last block was a list item
-	begun       bool                     // whether any block has been written
-	err         error                    // the first from emit
+	part        string            // the one being rendered
+	inMargin    bool              // whether it is a header or a footer
+	links       map[string]string // its addresses, by relation ID
+	figure      figureFunc        // for its charts and diagrams
+	prefix      string            // is written before the next block, to name its part or note
+	carried     []piece           // text that joins the next paragraph, since its own paragraph mark is deleted
+	lastTable   *ooxml.Node       // the table that the last block was a row of, if any
+	lastWasItem bool              // whether the last block was a list item
+	begun       bool              // whether any block has been written
+	err         error             // the first from emit
 }
 
 // render passes each piece of the document to emit: the body first, then notes, headers and footers.
