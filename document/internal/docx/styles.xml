@@ -70,7 +70,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableText">
     <w:name w:val="Table Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:line="240" w:lineRule="auto"/></w:pPr>
+    <w:pPr><w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/></w:pPr>
     <w:rPr><w:sz w:val="19"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableHeading">

@@ -199,7 +199,8 @@ func (t *template) noteBody(blocks []markdown.Block) {
 	drawings := len(body.Find("drawing")) + len(body.Find("pict")) + len(body.Find("object"))
 	if lost := officetext.LeftOut(lines, drawings > 0, blocks); lost != "" {
 		t.notes = append(t.notes, "The template's own body was left out, with "+lost+". "+
-			"To keep a letterhead or a form that stands there, copy the template and fill it in with edit_file.")
+			"To keep a cover, a letterhead or a form that stands there, copy the template (apply_changes, op copy) "+
+			"and fill it in with edit_file, which can add tables and charts too.")
 	}
 }
 

@@ -22,6 +22,7 @@ type adder struct {
 	at     int                 // the index of the unit that they go before
 	models map[role]formatting // for the roles met so far
 	list   string              // the ID of the list of the item before, if there is one
+	rule   []string            // the cells of the line under the header of the new table
 }
 
 // A formatting is the properties of a paragraph, and of its text.
@@ -110,9 +111,12 @@ func (a *adder) blocks(entries []entry) (string, error) {
 		}
 		var xml string
 		var err error
-		if rows > 0 {
+		switch {
+		case rows > 0:
 			xml, err = a.newTable(entries[:rows])
-		} else {
+		case entries[0].chart:
+			xml, err = a.newChart(entries[0].drawing)
+		default:
 			e := &entries[0]
 			a.noteMovedText(e.body)
 			xml, e.body, err = a.paragraph(a.formattingOf(*e), e.body)

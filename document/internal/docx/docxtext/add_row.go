@@ -78,7 +78,11 @@ func (a *adder) newRow(model *ooxml.Node, header bool, e *entry) (string, error)
 		for column+span < len(cells) && cells[column+span] == mergedLeft {
 			span++
 		}
-		xml, shown, err := a.newCell(models[column], header, span, cells[column])
+		f := a.cellFormatting(models[column])
+		if model == nil {
+			f = a.plainCell(column, e.rule != "")
+		}
+		xml, shown, err := a.newCell(models[column], f, header, span, cells[column])
 		if err != nil {
 			return "", err
 		}
@@ -89,6 +93,9 @@ func (a *adder) newRow(model *ooxml.Node, header bool, e *entry) (string, error)
 	e.body = "| " + strings.Join(cells, " | ") + " |"
 	all := a.propertiesOf(model.Child("trPr")).without("tblHeader", "cnfStyle", "hidden", "ins", "del", "trPrChange")
 	exceptions := a.propertiesOf(model.Child("tblPrEx")).without("tblPrExChange").xml("tblPrEx")
+	if model == nil && e.rule != "" {
+		all = append(all, property{"tblHeader", "<w:tblHeader/>"})
+	}
 	all = append(all, property{"ins", a.insertionMark()})
 	return "<w:tr>" + exceptions + all.xml("trPr") + content.String() + "</w:tr>", nil
 }
@@ -97,7 +104,37 @@ func spanOf(cell *ooxml.Node) int {
 	return min(max(integer(cell.Val("tcPr", "gridSpan"), 1), 1), maxColumns)
 }
 
-func (a *adder) newCell(model *ooxml.Node, header bool, span int, body string) (xml, shown string, err error) {
+func (a *adder) cellFormatting(model *ooxml.Node) formatting {
+	first := model.Child("p")
+	return formatting{
+		paragraph: a.propertiesOf(first.Child("pPr")).without("numPr", "cnfStyle"),
+		text:      a.propertiesOf(cmp.Or(mainRun(first), first.Child("pPr")).Child("rPr")),
+	}
+}
+
+// plainCell returns the formatting of a cell in a new table. The indent and the spacing of prose do not suit one.
+func (a *adder) plainCell(column int, heads bool) (f formatting) {
+	f.paragraph = properties{
+		{"spacing", `<w:spacing w:before="40" w:after="40"/>`},
+		{"ind", `<w:ind w:firstLine="0" w:firstLineChars="0"/>`},
+	}
+	if column < len(a.rule) && strings.HasSuffix(a.rule[column], ":") {
+		side := "right"
+		if strings.HasPrefix(a.rule[column], ":") {
+			side = "center"
+		}
+		f.paragraph = append(f.paragraph, property{"jc", valued("jc", side)})
+	}
+	if heads {
+		f.paragraph = f.paragraph.with("keepNext", "<w:keepNext/>")
+		f.text = properties{{"b", "<w:b/>"}}
+	}
+	return f
+}
+
+func (a *adder) newCell(
+	model *ooxml.Node, f formatting, header bool, span int, body string,
+) (xml, shown string, err error) {
 	all := a.propertiesOf(model.Child("tcPr")).
 		without("cnfStyle", "hMerge", "vMerge", "cellIns", "cellDel", "cellMerge", "tcPrChange")
 	if span != spanOf(model) {
@@ -105,11 +142,6 @@ func (a *adder) newCell(model *ooxml.Node, header bool, span int, body string) (
 		if span > 1 {
 			all = all.with("gridSpan", valued("gridSpan", fmt.Sprint(span)))
 		}
-	}
-	first := model.Child("p")
-	f := formatting{
-		paragraph: a.propertiesOf(first.Child("pPr")).without("numPr", "cnfStyle"),
-		text:      a.propertiesOf(cmp.Or(mainRun(first), first.Child("pPr")).Child("rPr")),
 	}
 	if header {
 		all, f.text = all.without("shd"), f.text.without("b", "bCs", "color")
@@ -130,6 +162,7 @@ func (a *adder) newCell(model *ooxml.Node, header bool, span int, body string) (
 func (a *adder) newTable(entries []entry) (string, error) {
 	const textWidth = 8300 // in twentieths of a point; only a first guess, since the width is set in percent
 	columns := len(cellsOf(entries[0].body))
+	a.rule = cellsOf(entries[0].rule)
 	var rows strings.Builder
 	for i := range entries {
 		if n := len(cellsOf(entries[i].body)); n != columns || n >= maxColumns {

@@ -31,6 +31,8 @@ type additions struct {
 	revised     bool // whether a revision has been written
 	lastID      int  // of the revisions, comments and bookmarks
 	lastList    int
+	lastDrawing int
+	newCharts   int
 	comments    strings.Builder
 	definitions strings.Builder            // of new lists
 	instances   strings.Builder            // of those definitions

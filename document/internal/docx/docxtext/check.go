@@ -18,9 +18,9 @@ func (ed *editor) check(got *outline, want []expectation) error {
 		read = append(read, expectation{u.part, entry{role: u.role, body: got.body(u)}})
 	}
 	irrelevant := func(e expectation) bool {
-		return ed.patches[e.part] == nil || (!e.row && !e.isItem() && essence(e.body) == "")
+		return ed.patches[e.part] == nil || (!e.row && !e.chart && !e.isItem() && essence(e.body) == "")
 	}
-	read, want = slices.DeleteFunc(read, irrelevant), slices.DeleteFunc(want, irrelevant)
+	read, want = slices.DeleteFunc(read, irrelevant), slices.DeleteFunc(asRead(want), irrelevant)
 	for i := range max(len(read), len(want)) {
 		var is, should entry
 		if i < len(read) {
@@ -28,6 +28,9 @@ func (ed *editor) check(got *outline, want []expectation) error {
 		}
 		if i < len(want) {
 			should = want[i].entry
+		}
+		if should.chart && strings.HasPrefix(is.body, "[chart") {
+			continue
 		}
 		sameRole := is.row == should.row && is.heading == should.heading && is.isItem() == should.isItem()
 		if !sameRole || (is.body != should.body && essence(is.body) != essence(should.body)) {

@@ -2,13 +2,17 @@ package docxtext
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/kidglove/kidglove/document/internal/chart"
 )
 
-// A role is the kind of a line: a row, a heading, a list item or, if it is zero, a plain paragraph.
+// A role is the kind of a line: a row, a heading, a list item, a new chart or, if it is zero, a plain paragraph.
 type role struct {
 	row     bool
+	chart   bool
 	heading int
 	depth   int    // of a list item
 	shape   string // of its number, such as "1." or "第一条"; "-" for a bullet
@@ -66,8 +70,10 @@ func withFullRules(markdown string) string {
 // An entry is a paragraph or a row of the edited Markdown.
 type entry struct {
 	role
-	number string // as it is written
-	body   string
+	number  string // as it is written
+	body    string
+	rule    string       // the line under a row that heads a table
+	drawing *chart.Chart // of a chart block, whose body is its settings
 }
 
 // entryOf reads a line. Beside Markdown's own marks it knows the numbers that the document's lists have.
@@ -120,8 +126,17 @@ func (ed *editor) entries(markdown string, old, near []*unit) (all []entry) {
 		breaks[u.role] += strings.Count(strings.Trim(ed.body(u), "\n"), "\n")
 	}
 	inTable := old[0].row && near[0] != old[0] && near[0].table == old[0].table
+	// A chart block that the document has as text stays text.
+	quotesChart := slices.ContainsFunc(old, func(u *unit) bool { return hasChart(ed.body(u)) })
 	follows := false // whether the line comes straight after another
-	for line := range strings.SplitSeq(markdown, "\n") {
+	for lines := strings.Split(markdown, "\n"); len(lines) > 0; {
+		line := lines[0]
+		lines = lines[1:]
+		if opensChart(line) && !quotesChart {
+			e, taken := chartEntry(lines)
+			all, lines, follows = append(all, e), lines[taken:], false
+			continue
+		}
 		e := ed.entryOf(line)
 		if typed[e.role] {
 			e = entry{body: line}
@@ -130,6 +145,9 @@ func (ed *editor) entries(markdown string, old, near []*unit) (all []entry) {
 		n := len(all)
 		afterHeader := n > 0 && all[n-1].row && ((n > 1 && !all[n-2].row) || (n == 1 && !inTable))
 		isRule := isRuleLine(e.body) && (afterHeader || !strings.Contains(e.body, " "))
+		if isRule && n > 0 && all[n-1].row {
+			all[n-1].rule = e.body
+		}
 		if isRule || (strings.TrimSpace(e.body) == "" && !e.isItem()) {
 			follows = false
 			continue

@@ -51,6 +51,9 @@ func (ed *editor) editWindow(w window) ([]entry, error) {
 		return nil, fault.Unsupported.Errorf("a row of a table is one line with a bar at each end; " +
 			"write <br> for a line break in a cell, and put other text on a line of its own")
 	}
+	if err := ed.makeCharts(w, entries); err != nil {
+		return nil, err
+	}
 	if !ed.sameStructure(old, entries) {
 		return ed.restructure(w, entries)
 	}
@@ -65,7 +68,7 @@ func (ed *editor) editWindow(w window) ([]entry, error) {
 
 func isBrokenRow(e entry) bool {
 	bars := strings.Count(e.body, "|")
-	return !e.row && (bars > 1 || strings.HasPrefix(e.body, "|") || strings.HasSuffix(e.body, "|"))
+	return !e.row && !e.chart && (bars > 1 || strings.HasPrefix(e.body, "|") || strings.HasSuffix(e.body, "|"))
 }
 
 // withinUnit returns the new body of a unit whose beginning stays, and which gains no line.
@@ -77,7 +80,7 @@ func (ed *editor) withinUnit(w window, edited string) (string, bool) {
 		return "", false
 	}
 	sameRole := u.label != "" || ed.entryOf(body).role == ed.entryOf(was).role
-	sameRole = sameRole && (!u.row || ed.entryOf(body).row)
+	sameRole = sameRole && (!u.row || ed.entryOf(body).row) && hasChart(body) == hasChart(was)
 	return body, sameRole && strings.Count(body, "\n") <= strings.Count(was, "\n")
 }
 
@@ -200,7 +203,8 @@ func (ed *editor) likeness(u *unit, e entry) float32 {
 		return 0
 	}
 	head, tail := commonEnds(was, e.body)
-	if head+tail == 0 && strings.Contains(e.body, "**") {
+	sharesWords := strings.ContainsFunc(was[:head]+was[len(was)-tail:], isWordly)
+	if !sharesWords && strings.Contains(e.body, "**") {
 		return 0 // it is a new line, in which the stars mean bold
 	}
 	for _, p := range u.pieces {
