@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -15,6 +14,9 @@ import (
 // The log does not say when the renames begin, nor when a commit record has been synced. So a commit raises the
 // steady flag while it works on temporary entries alone: before its renames, and after them. A commit that does
 // not, because it has crashed or is an older release's, counts as renaming from its intent to its end.
+//
+// A draft's reads and operations do wait for the lock. Its commit has to anyway, and what it saw of the old files
+// meanwhile would end in a conflict, or, since listings are not validated, in a result built on half a commit.
 
 const (
 	maxAttempts = 4 // how often commits may disturb a read before it queues for the lock
@@ -37,25 +39,6 @@ func (s *Store) withCommitted(ctx context.Context, read readFunc) error {
 	return s.besideCommits(ctx, read)
 }
 
-// withCommittedLong is withCommitted for a read that must not hold up commits even if the lock is free.
-func (s *Store) withCommittedLong(ctx context.Context, read readFunc) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if _, err := s.recoverIfFree(); err != nil {
-		return err
-	}
-	return s.besideCommits(ctx, read)
-}
-
-// recoverIfFree recovers a crashed commit, unless someone holds the lock, who then does that or has done it.
-func (s *Store) recoverIfFree() (wasFree bool, err error) {
-	if !s.lock.Try() {
-		return false, nil
-	}
-	return true, s.holdingLock(func() error { return nil })
-}
-
 // besideCommits runs read without the lock until no commit has disturbed it. It falls back on the lock if
 // commits keep doing so, or if the log cannot be read.
 func (s *Store) besideCommits(ctx context.Context, read readFunc) error {
@@ -63,23 +46,23 @@ func (s *Store) besideCommits(ctx context.Context, read readFunc) error {
 		if err := s.checkOpen(); err != nil {
 			return err
 		}
-		w, err := s.newWitness(ctx)
+		w, err := s.newWitness()
 		if err != nil {
 			break
 		}
 		readErr := read(w)
-		if readErr == nil && w.patient {
-			return nil
-		}
 		if readErr != nil && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		change, err := w.disturbedBy()
+		if err == nil && change == 0 {
+			return readErr
+		}
+		if w.discard != nil {
+			w.discard() // Windows cannot move a folder that holds an open file
+		}
 		if err != nil {
 			break
-		}
-		if change == 0 {
-			return cmp.Or(w.failure, readErr)
 		}
 		if err := s.awaitRenames(ctx, change); err != nil {
 			return err
@@ -120,8 +103,8 @@ func (s *Store) awaitRenames(ctx context.Context, change int64) error {
 		if err != nil || settled >= change {
 			return nil // the next attempt meets the error again, if it lasts
 		}
-		if wasFree, err := s.recoverIfFree(); wasFree {
-			return err
+		if s.lock.Try() { // so the commit has ended, or has crashed and is now recovered
+			return s.holdingLock(func() error { return nil })
 		}
 		select {
 		case <-time.After(pause):

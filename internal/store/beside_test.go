@@ -48,30 +48,22 @@ func contentOf(ctx context.Context, v backend.View, p string) (string, error) {
 }
 
 // readAll makes every kind of read, of the paths that the scenarios change and of the folder "quiet".
-func readAll(s *Store) map[string]string {
+func readAll(s *Store, drafts map[string]backend.Draft) map[string]string {
 	found := map[string]string{}
-	reads := func(by string, open func() backend.View) {
-		for _, p := range strings.Fields("a b new n/m/new d/x d/e/y d/link k/z k/moved n/d/x e/y c/x quiet/q") {
-			found[by+"read "+p] = outcomeOf(func(ctx context.Context) (any, error) { return contentOf(ctx, open(), p) })
-		}
-		for _, p := range strings.Fields(". d k quiet") {
-			found[by+"glob "+p] = outcomeOf(func(ctx context.Context) (any, error) {
-				result, err := open().Glob(ctx, search.GlobQuery{Path: p, Pattern: "**", Limit: 100})
-				return result.Matches, err
-			})
-			found[by+"grep "+p] = outcomeOf(func(ctx context.Context) (any, error) {
-				return open().Grep(ctx, search.GrepQuery{Path: p, Pattern: "old|new", Limit: 100})
-			})
-		}
+	for _, p := range strings.Fields("a b new n/m/new d/x d/e/y d/link k/z k/moved n/d/x e/y c/x quiet/q") {
+		found["read "+p] = outcomeOf(func(ctx context.Context) (any, error) { return contentOf(ctx, s, p) })
 	}
-	reads("", func() backend.View { return s })
-	reads("draft: ", func() backend.View { return s.Draft() })
-	for _, p := range []string{"d", "k", "quiet"} {
-		found["draft: delete "+p] = outcomeOf(func(ctx context.Context) (any, error) {
-			d := s.Draft()
-			if err := d.Stage(ctx, backend.Op{Kind: backend.Remove, Path: p, Recursive: true}); err != nil {
-				return nil, err
-			}
+	for _, p := range strings.Fields(". d k quiet") {
+		found["glob "+p] = outcomeOf(func(ctx context.Context) (any, error) {
+			result, err := s.Glob(ctx, search.GlobQuery{Path: p, Pattern: "**", Limit: 100})
+			return result.Matches, err
+		})
+		found["grep "+p] = outcomeOf(func(ctx context.Context) (any, error) {
+			return s.Grep(ctx, search.GrepQuery{Path: p, Pattern: "old|new", Limit: 100})
+		})
+	}
+	for name, d := range drafts {
+		found["diff "+name] = outcomeOf(func(ctx context.Context) (any, error) {
 			diff, err := d.Diff(ctx)
 			return diff.Revisions, err
 		})
@@ -95,11 +87,16 @@ func readAtEveryStep(t *testing.T, tr trial, failing int, sharesFlag bool) (befo
 	if !sharesFlag {
 		reader.steady = new(disk.Flag)
 	}
-	before = readAll(reader)
+	drafts := map[string]backend.Draft{}
+	for _, p := range []string{"d", "k", "quiet"} {
+		drafts[p] = reader.Draft()
+		must(t, drafts[p].Stage(t.Context(), backend.Op{Kind: backend.Remove, Path: p, Recursive: true}))
+	}
+	before = readAll(reader, drafts)
 	syncs := 0
 	r.hook = func(a access) error {
 		if a.changes {
-			pauses = append(pauses, pause{a.name, readAll(reader)})
+			pauses = append(pauses, pause{a.name, readAll(reader, drafts)})
 		}
 		if a.name == "sync" {
 			syncs++
@@ -114,7 +111,7 @@ func readAtEveryStep(t *testing.T, tr trial, failing int, sharesFlag bool) (befo
 		must(t, err)
 	}
 	r.hook = nil
-	return before, readAll(reader), pauses
+	return before, readAll(reader, drafts), pauses
 }
 
 // checkWhole checks that reads saw the state before the commit, then perhaps waited, and then saw the state
@@ -147,7 +144,7 @@ func TestReadsWaitOnlyForRenamesOfTheirOwnPaths(t *testing.T) {
 			firstStep := segment + 1 + slices.IndexFunc(pauses[segment+1:], isStep)
 			for i, p := range pauses[:firstStep] {
 				for read, got := range p.reads {
-					if got != before[read] && !strings.HasPrefix(read, "draft") {
+					if got != before[read] {
 						t.Fatalf("%v, before its operation %d (%s): %s gave %s", tr, i, p.next, read, got)
 					}
 				}
@@ -276,46 +273,97 @@ func TestSearchThatACommitOvertakesStartsAgain(t *testing.T) {
 	}
 }
 
-func TestDraftWaitsForAFileThatIsAboutToChange(t *testing.T) {
+// A draft that went on would find the old entries and then the new contents, and its commit would not notice.
+func TestDraftWaitsForTheCommitUnderWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, false)
+		writer := r.open()
+		d := r.readerBeside(writer).Draft()
+		glob := func(ctx context.Context) (any, error) {
+			found, err := d.Glob(ctx, search.GlobQuery{Pattern: "{a,new}", Limit: 10})
+			return found.Matches, err
+		}
+		read := func(ctx context.Context) (any, error) { return contentOf(ctx, d, "a") }
+		r.hook = func(a access) error {
+			if listed, content := outcomeOf(glob), outcomeOf(read); listed != waits || content != waits {
+				t.Fatalf("before %s, the draft found %s and read %s", a.name, listed, content)
+			}
+			return nil
+		}
+		_, err := writer.Apply(t.Context(), scenario("write a; write new").batch())
+		must(t, err)
+		if listed := outcomeOf(glob); listed != "[a new] <nil>" {
+			t.Errorf("the draft found %s", listed)
+		}
+		_, err = read(t.Context())
+		must(t, err)
+		r.hook = nil
+		_, err = d.Commit(t.Context(), backend.Purpose{})
+		must(t, err)
+	})
+}
+
+// A countedDisk counts the files that are open, and calls a function after each opening.
+type countedDisk struct {
+	disk.Disk
+	open   *atomic.Int32
+	opened func()
+}
+
+type countedFile struct {
+	disk.File
+	open *atomic.Int32
+}
+
+func (c countedDisk) Open(p string) (disk.File, error) {
+	file, err := c.Disk.Open(p)
+	if err != nil {
+		return nil, err
+	}
+	c.open.Add(1)
+	c.opened()
+	return countedFile{file, c.open}, nil
+}
+
+func (f countedFile) Close() error {
+	f.open.Add(-1)
+	return f.File.Close()
+}
+
+// On Windows the file would keep the commit, for which the read waits, from moving its folder.
+func TestReadClosesItsFileBeforeItWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, false)
 		writer := r.open()
 		reader := r.readerBeside(writer)
-		var changed, other string
+		var open atomic.Int32
+		isOpen, isRenaming, read := make(chan struct{}), make(chan struct{}), make(chan error)
+		reader.disk = countedDisk{r.files, &open, func() {
+			close(isOpen)
+			<-isRenaming
+		}}
+		startRead := sync.OnceFunc(func() {
+			go func() {
+				_, _, err := reader.Read(t.Context(), "d/x")
+				read <- err
+			}()
+			<-isOpen
+		})
+		resumeRead := sync.OnceFunc(func() { close(isRenaming) })
 		r.hook = func(a access) error {
-			if a.name == "create" { // the last is that of the temporary file
-				changed = outcomeOf(func(ctx context.Context) (any, error) { return contentOf(ctx, reader.Draft(), "a") })
-				other = outcomeOf(func(ctx context.Context) (any, error) { return contentOf(ctx, reader.Draft(), "b") })
+			startRead()
+			if a.name == "rename" && !writer.steady.Raised() {
+				resumeRead()
+				synctest.Wait()
+				if open.Load() != 0 {
+					t.Error("the file is open during a rename")
+				}
 			}
 			return nil
 		}
-		_, err := writer.Apply(t.Context(), scenario("write a").batch())
-		if err != nil || changed != waits || !strings.HasPrefix(other, "old b") {
-			t.Fatalf("read %s and %s, beside a commit that gave %v", changed, other, err)
-		}
-	})
-}
-
-func TestDraftGoesOnAfterAWaitIsCancelled(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, false)
-		save(r.files, "d/报告 一", "old", false)
-		writer := r.open()
-		d := r.readerBeside(writer).Draft()
-		write := backend.Op{Kind: backend.Write, Path: "d/报告一", Data: []byte("mine")}
-		var got string
-		r.hook = func(a access) error {
-			if a.name == "exchange" { // looking for the name's look-alikes must list the folder
-				got = outcomeOf(func(ctx context.Context) (any, error) { return nil, d.Stage(ctx, write) })
-			}
-			return nil
-		}
-		_, err := writer.Apply(t.Context(), scenario("write d/x").batch())
-		must(t, err)
-		must(t, d.Stage(t.Context(), write))
-		change, err := d.Commit(t.Context(), backend.Purpose{})
-		if got != waits || err != nil || len(change.Files) != 1 || change.Files[0].Path != "d/报告 一" {
-			t.Fatalf("first %s, then %v, %v", got, change.Files, err)
+		_, err := writer.Apply(t.Context(), scenario("move d moved").batch())
+		if readErr := <-read; err != nil || !errors.Is(readErr, fs.ErrNotExist) {
+			t.Errorf("the commit gave %v, and the read %v", err, readErr)
 		}
 	})
 }

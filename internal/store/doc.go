@@ -48,8 +48,9 @@
 // other of these locks is taken while it is held.
 //
 // The store's lock is exclusive, and other processes share it through a file. A
-// commit holds it from its first step to its last, and so does a read of history. A
-// read or search of files takes it only if it is free, to resolve its path and open the
-// file. Otherwise it reads without the lock, and then checks in the log that no commit was
-// renaming what it looked at (beside.go, witness.go, footprint.go).
+// commit holds it from its first step to its last, and so do a read of history and an
+// operation of a draft. Outside a draft, a read or search of files takes it only if it is
+// free, to resolve its path and open the file. Otherwise it reads without the lock, and then
+// checks in the log that no commit was renaming what it looked at (beside.go, witness.go,
+// footprint.go).
 package store

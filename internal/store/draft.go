@@ -23,7 +23,7 @@ var errEnded = fault.Invalid.Errorf("the transaction has ended; begin another")
 // Draft starts an empty draft.
 func (s *Store) Draft() backend.Draft {
 	d := &draft{list: newOpList(), tree: s.newTree(readSet{})}
-	d.view = view{store: s, borrowTree: d.lockTree}
+	d.view = view{store: s, draft: d}
 	return d
 }
 
@@ -43,15 +43,13 @@ func (d *draft) Stage(ctx context.Context, op backend.Op) error {
 		return err
 	}
 	defer release()
-	stage := func() error {
+	return d.store.withLock(ctx, func() error {
 		resolved, err := t.stage(op, false)
 		if err == nil {
 			t.written -= d.list.add(resolved)
 		}
 		return err
-	}
-	// The witness is patient, so an operation is never staged again once it has succeeded.
-	return d.store.withCommitted(ctx, func(w *witness) error { return t.learnBefore(w, stage) })
+	})
 }
 
 func (d *draft) Rewind(ctx context.Context, n int) error {
@@ -65,10 +63,8 @@ func (d *draft) Rewind(ctx context.Context, n int) error {
 	}
 	// What the dropped operations read still counts: it may have decided the others.
 	d.list.truncate(n)
-	d.ended = d.store.withCommittedLong(ctx, func(w *witness) error {
-		d.tree = d.store.newTree(t.reads)
-		return d.tree.before(w, func() error { return d.tree.replay(ctx, d.list.ops) })
-	})
+	d.tree = d.store.newTree(t.reads)
+	d.ended = d.store.withLock(ctx, func() error { return d.tree.replay(ctx, d.list.ops) })
 	d.tree.written += d.list.deltaBytes()
 	return d.ended
 }
@@ -96,16 +92,17 @@ func (d *draft) Diff(ctx context.Context) (diff backend.Diff, err error) {
 		return diff, err
 	}
 	defer release()
-	withCommitted := d.store.withCommittedLong
-	if t.isQuickToDiff() {
-		withCommitted = d.store.withCommitted
+	read := func(w *witness) (err error) {
+		t.witness = w
+		defer func() { t.witness = nil }()
+		diff, err = t.diff(ctx)
+		return err
 	}
-	err = withCommitted(ctx, func(w *witness) error {
-		return t.before(w, func() (err error) {
-			diff, err = t.diff(ctx)
-			return err
-		})
-	})
+	if t.isQuickToDiff() {
+		err = d.store.withCommitted(ctx, read)
+	} else {
+		err = d.store.besideCommits(ctx, read) // it adds nothing to the tree, and must not hold up commits
+	}
 	return diff, err
 }
 

@@ -81,7 +81,7 @@ func (t *tree) storedName(dir *node, name string) (string, error) {
 			return name, nil
 		}
 		if _, err := t.lstat(dir.origin, other); err != nil {
-			return name, t.witness.gaveUp()
+			return name, nil
 		}
 	}
 	// The slash keeps these keys apart from the exact names in the same map.
@@ -112,9 +112,6 @@ func foldedName(name string) string { return text.Fold(text.Name(name)) }
 func (t *tree) lookAlikes(dir *node, name string) ([]string, error) {
 	if dir.byFoldedName == nil {
 		entries, _ := t.list(dir) // a folder that cannot be listed has only exact names
-		if err := t.witness.gaveUp(); err != nil {
-			return nil, err
-		}
 		dir.byFoldedName = map[string][]string{}
 		for _, e := range entries {
 			dir.indexName(e.Name)

@@ -135,12 +135,13 @@ func (t *tree) resolveToRead(ctx context.Context, name string, mode resolveMode)
 	if errors.Is(err, fault.Outside) {
 		err = errLeavesReadable
 	}
+	outer.witness = t.witness
 	if t.witness != nil {
 		// A folder above the workspace leads into it.
 		found := filepath.Join(beyond.folder.roots[0], p.path())
 		workspace := t.store.workspacePath()
 		if statedir.Inside(found, workspace) != "" || statedir.Inside(workspace, found) != "" {
-			t.witness.missLooks()
+			t.witness.everything = true
 		}
 	}
 	return outer, p, err

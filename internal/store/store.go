@@ -116,13 +116,8 @@ func New(c Config) (*Store, error) {
 	s.signatures = &search.Signatures{
 		Disk: s.disk, Prefer: encoding, Bytes: s.settings.Limits.SignatureBytes, Now: time.Now,
 	}
-	s.view = view{store: s, borrowTree: s.borrowFreshTree}
+	s.view = view{store: s}
 	return s, nil
-}
-
-// borrowFreshTree gives each read outside a transaction a tree of its own, with no read set.
-func (s *Store) borrowFreshTree() (t *tree, release func(), err error) {
-	return s.newTree(nil), func() {}, nil
 }
 
 // Settings returns what the store was opened with.

@@ -64,21 +64,6 @@ func (t *tree) disk() disk.Disk {
 	return witnessedDisk{t.store.disk, t.witness}
 }
 
-// before calls fn with the tree's looks at the disk noted by w, which may be nil.
-func (t *tree) before(w *witness, fn func() error) error {
-	t.witness = w
-	defer func() { t.witness = nil }()
-	return fn()
-}
-
-// learnBefore is [tree.before] for a function that adds what it finds on the disk to the tree.
-func (t *tree) learnBefore(w *witness, fn func() error) error {
-	if w != nil && t.reads != nil {
-		w.patient = true
-	}
-	return t.before(w, fn)
-}
-
 // newNode returns an entry to be made; a kind of 0 is a regular file. It shows the
 // usual permissions, since the real ones depend on the umask at the commit.
 func newNode(kind fs.FileMode, data []byte) *node {

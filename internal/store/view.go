@@ -21,8 +21,7 @@ import (
 // through a fresh tree, and a draft's view through the draft's own.
 type view struct {
 	store *Store
-	// borrowTree returns the tree to read, which is the caller's until it calls release.
-	borrowTree func() (t *tree, release func(), err error)
+	draft *draft // nil in the store's view
 }
 
 // A placeFunc is one part of a read of a path that exists.
@@ -33,14 +32,9 @@ type placeFunc func(*tree, place) error
 // commit. Errors name the operation op.
 func (v view) withPlace(ctx context.Context, op, name string, mode resolveMode, open, use placeFunc) error {
 	defer v.store.signatures.Pause()()
-	start, release, err := v.borrowTree()
-	if err != nil {
-		return err
-	}
-	defer release()
 	var t *tree
 	var p place
-	find := func() (err error) {
+	find := func(start *tree) (err error) {
 		if t, p, err = start.resolveToRead(ctx, name, mode); err != nil {
 			return err
 		}
@@ -50,16 +44,23 @@ func (v view) withPlace(ctx context.Context, op, name string, mode resolveMode, 
 		if p.node() == nil {
 			return t.notFound(p)
 		}
-		return t.before(start.witness, func() error { return open(t, p) })
+		return open(t, p)
 	}
-	runs := 0
-	err = v.store.withCommitted(ctx, func(w *witness) error {
-		if start.reads == nil && runs > 0 { // it is no draft's, so it forgets an earlier run
-			start = v.store.newTree(nil)
+	var err error
+	if v.draft == nil {
+		err = v.store.withCommitted(ctx, func(w *witness) error {
+			start := v.store.newTree(nil)
+			start.witness = w
+			return find(start)
+		})
+	} else {
+		start, release, ended := v.draft.lockTree()
+		if ended != nil {
+			return ended
 		}
-		runs++
-		return start.learnBefore(w, find)
-	})
+		defer release()
+		err = v.store.withLock(ctx, func() error { return find(start) })
+	}
 	if err == nil {
 		err = use(t, p)
 	}
@@ -81,9 +82,11 @@ func (v view) withFile(ctx context.Context, name string, read func(disk.File) (s
 	}
 	defer closeFile()
 	open := func(t *tree, p place) (err error) {
-		closeFile()
 		if err := checkIsFile(p.node()); err != nil {
 			return err
+		}
+		if t.witness != nil {
+			t.witness.discard = closeFile
 		}
 		file, err = t.open(p.node())
 		return err
@@ -212,8 +215,8 @@ func (s *Store) scope(root disk.Dir, path string) search.Scope {
 	}
 }
 
-// searchIn runs a search without the lock, so that a long one delays no commit. One that starts while the lock
-// is taken runs before a witness, so that it sees a commit that is already under way whole or not at all.
+// searchIn runs a search without the lock, so that a long one delays no commit. One that has not waited for
+// the lock runs before a witness, so that it sees a commit that is already under way whole or not at all.
 // paths returns the paths in a result, which a readable folder's own path must be put before.
 func searchIn[Q, R any](
 	ctx context.Context, v view, op, name string, query Q, run func(context.Context, search.Scope, Q) (R, error),
@@ -244,7 +247,6 @@ func searchIn[Q, R any](
 		if !witnessed {
 			return nil
 		}
-		t.witness.patient = false // a search adds nothing to the tree
 		t.witness.searched = p.path()
 		return searchAt(t, p)
 	}
