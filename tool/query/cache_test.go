@@ -2,10 +2,12 @@ package query_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -64,4 +66,47 @@ func TestTheCache(t *testing.T) {
 		}
 		sum("a.csv", digit+"0000", 1)
 	}
+}
+
+// interrupted runs a function after each read of a file.
+type interrupted struct {
+	kidglove.Files
+	after func()
+}
+
+func (i interrupted) ReadFile(ctx context.Context, path string) ([]byte, error) {
+	defer i.after()
+	return i.Files.ReadFile(ctx, path)
+}
+
+func TestACommitBetweenTwoFilesIsSeenWhole(t *testing.T) {
+	t.Parallel()
+	for _, sql := range []string{
+		"SELECT SUM(n) FROM '*.csv'",
+		"SELECT (SELECT n FROM 'a.csv') + (SELECT n FROM 'b.csv')",
+	} {
+		b := onDisk(t, t.TempDir(), kidglove.Options{})
+		b.put("a.csv", "n\n10\n")
+		b.put("b.csv", "n\n10\n")
+		transfer := sync.OnceFunc(func() {
+			must(b.ws.Update(t.Context(), func(tx *kidglove.Tx) error {
+				return errors.Join(
+					tx.WriteFile(t.Context(), "a.csv", []byte("n\n1\n")),
+					tx.WriteFile(t.Context(), "b.csv", []byte("n\n19\n")))
+			}))
+		})
+		b.with(interrupted{b.ws, transfer}, query.Options{}).want(sql, "[[20]]")
+	}
+}
+
+func TestFilesThatKeepChangingGetANote(t *testing.T) {
+	t.Parallel()
+	b := onDisk(t, t.TempDir(), kidglove.Options{})
+	log := "n\n1\n"
+	grow := func() {
+		log += "0\n"
+		b.put("log.csv", log)
+	}
+	grow()
+	b.with(interrupted{b.ws, grow}, query.Options{}).want("SELECT SUM(n) FROM '*.csv'", "[[1]]", "kept changing")
 }

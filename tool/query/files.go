@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/kidglove/kidglove"
@@ -14,6 +15,7 @@ import (
 
 // A selection is what a table's name stands for.
 type selection struct {
+	name  string
 	files []kidglove.Info
 	where string // the sheet, the range or both
 	glob  bool
@@ -29,7 +31,7 @@ func (e *execution) find(ctx context.Context, name string) (selection, error) {
 		info, err := e.files.Stat(ctx, name[:end])
 		switch {
 		case err == nil && info.Type == kidglove.TypeFile:
-			return selection{files: []kidglove.Info{info}, where: strings.TrimPrefix(name[end:], "!")}, nil
+			return selection{name: name, files: []kidglove.Info{info}, where: strings.TrimPrefix(name[end:], "!")}, nil
 		case err == nil:
 			err = fault.Invalid.Errorf("%s is not a file; for the files of a folder, write a glob such as '%s'",
 				display.Quote(name[:end]), path.Join(name[:end], "*.csv"))
@@ -45,7 +47,24 @@ func (e *execution) find(ctx context.Context, name string) (selection, error) {
 		return selection{}, missing
 	}
 	files, err := e.glob(ctx, pattern)
-	return selection{files: files, where: where, glob: true}, err
+	return selection{name: name, files: files, where: where, glob: true}, err
+}
+
+// changedTable returns a table's name that no longer stands for the files as they were found, or "".
+func (e *execution) changedTable(ctx context.Context) string {
+	if len(e.found) == 1 && !e.found[0].glob { // one file is read in one piece
+		return ""
+	}
+	same := func(a, b kidglove.Info) bool {
+		return a.Path == b.Path && a.Size == b.Size && a.ModTime.Equal(b.ModTime)
+	}
+	for _, then := range e.found {
+		now, err := e.find(ctx, then.name)
+		if err != nil || !slices.EqualFunc(then.files, now.files, same) {
+			return then.name
+		}
+	}
+	return ""
 }
 
 // cutPattern splits a name at the first "!" that is not a glob's "[!".

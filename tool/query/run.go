@@ -25,6 +25,7 @@ type execution struct {
 	statement *statement.Statement
 	db        *engine.DB
 	tables    []*source
+	found     []selection // what the tables' names stood for before their files were read
 	notes     []string
 }
 
@@ -34,19 +35,41 @@ func (e *execution) note(format string, args ...any) {
 	}
 }
 
-// run returns the first keep rows of a statement, and counts the rest.
+var errTablesChanged = errors.New("a table changed while the tables were read")
+
+// run returns the first keep rows of a statement, and counts the rest. Its files are read one after another, so it
+// starts again if one of them changes meanwhile: a total could otherwise count half of someone's commit.
 func (q *querier) run(ctx context.Context, files kidglove.Files, sql string, keep int, output string) (result, error) {
-	e := &execution{querier: q, files: files, output: output, statement: statement.Parse(sql)}
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		e := &execution{querier: q, files: files, output: output, statement: statement.Parse(sql)}
+		out, err := e.run(ctx, keep, attempt == attempts)
+		if !errors.Is(err, errTablesChanged) {
+			return out, err
+		}
+	}
+}
+
+// run makes one attempt. The last goes on with tables that have changed, since a log may never stand still.
+func (e *execution) run(ctx context.Context, keep int, isLast bool) (result, error) {
 	if !e.statement.IsOneSelect() {
 		return result{}, fault.Invalid.Errorf("%w; for example: SELECT * FROM 'sales.csv' LIMIT 5", engine.ErrNotSelect)
 	}
-	db, err := engine.Open(ctx, q.options.Bytes)
+	db, err := engine.Open(ctx, e.options.Bytes)
 	if err != nil {
 		return result{}, err
 	}
 	defer db.Close()
 	e.db = db
-	if err := e.prepare(ctx); err != nil {
+	err = e.prepare(ctx)
+	if name := e.changedTable(ctx); name != "" {
+		if !isLast {
+			return result{}, errTablesChanged
+		}
+		e.note("'%s' kept changing while the files were read, so some rows may be from before a change "+
+			"and some from after it.", name)
+	}
+	if err != nil {
 		return result{}, e.explain(err)
 	}
 	out, err := e.collect(keep)

@@ -82,6 +82,7 @@ func (e *execution) load(ctx context.Context, name string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.found = append(e.found, found)
 	t := &source{name: name}
 	for _, file := range found.files {
 		s, err := e.sheetOf(ctx, file, found.where)
