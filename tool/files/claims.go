@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/kidglove/kidglove/internal/text"
 )
 
 // maxWriters is how many calls of one set stage their changes at once. It bounds the memory that they take.
@@ -38,12 +40,19 @@ func (cs *claims) take(ctx context.Context, paths []string) (*claim, error) {
 	cs.queue = append(cs.queue, c)
 	cs.grant()
 	cs.mu.Unlock()
+	if err := c.wait(ctx); err != nil {
+		cs.release(c)
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *claim) wait(ctx context.Context) error {
 	select {
 	case <-c.granted:
-		return c, nil
+		return nil
 	case <-ctx.Done():
-		cs.release(c)
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 }
 
@@ -80,8 +89,9 @@ func overlapsAny(others []*claim, paths pathSet) bool {
 	return slices.ContainsFunc(others, func(c *claim) bool { return c.paths.overlaps(paths) })
 }
 
-// widen adds resolved paths to a running claim, which may have had them by other names, such as links. It fails
-// if another call has had one of them since the claim was granted. What was staged meanwhile is then void.
+// widen adds resolved paths to a running claim, which may have had them by other names, such as links. It reports
+// whether the claim may go on. If another call has had one of them since the claim was granted, or comes first,
+// what was staged is void, and the claim must wait again. It keeps its place, so that a later undo stays later.
 func (cs *claims) widen(c *claim, paths []string) bool {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -90,14 +100,19 @@ func (cs *claims) widen(c *claim, paths []string) bool {
 		return true
 	}
 	more := newPathSet(paths)
-	holds := func(other *claim) bool { return other.running && other != c && other.paths.overlaps(more) }
-	if slices.ContainsFunc(cs.queue, holds) || slices.ContainsFunc(c.missed, more.overlaps) {
-		return false
-	}
 	for _, p := range paths {
 		c.paths.add(p)
 	}
-	return true
+	earlier := cs.queue[:slices.Index(cs.queue, c)]
+	holds := func(other *claim) bool { return other.running && other != c && other.paths.overlaps(more) }
+	if !overlapsAny(earlier, more) && !slices.ContainsFunc(cs.queue, holds) && !slices.ContainsFunc(c.missed, more.overlaps) {
+		return true
+	}
+	c.running = false
+	c.missed = nil
+	c.granted = make(chan struct{})
+	cs.grant()
+	return false
 }
 
 // A pathSet maps each of its paths to true, and the folders above them to false.
@@ -112,7 +127,9 @@ func newPathSet(paths []string) pathSet {
 }
 
 // claimKey gives one form to the usual spellings of a path. Where case matters, that can only add a wait.
-func claimKey(p string) string { return strings.ToLower(path.Clean("./" + filepath.ToSlash(p))) }
+func claimKey(p string) string {
+	return strings.ToLower(text.Fold(path.Clean("./" + filepath.ToSlash(p))))
+}
 
 // folderOf returns the folder that a key is in.
 func folderOf(key string) string {
@@ -123,8 +140,24 @@ func folderOf(key string) string {
 }
 
 func (s pathSet) add(p string) {
-	const longest = 4096 // the workspace refuses a longer path, whose folders would be slow to add
-	key := claimKey(p[:min(len(p), longest)])
+	const deepest = 32 // the folders and endings of a deeper path would be slow to add
+	key := claimKey(p)
+	if strings.Count(key, "/") > deepest {
+		key = wholeWorkspace
+	}
+	s.addKey(key)
+	if filepath.IsLocal(p) {
+		return
+	}
+	// It begins with one of the workspace's own paths, which only the backend knows. So any ending may be meant.
+	for i := range len(key) {
+		if key[i] == '/' {
+			s.addKey(key[i+1:])
+		}
+	}
+}
+
+func (s pathSet) addKey(key string) {
 	s[key] = true
 	for key != wholeWorkspace {
 		key = folderOf(key)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -159,6 +161,50 @@ func TestEditsOfOneFileByTwoNamesAllLand(t *testing.T) {
 		close(s.books.gate)
 		s.succeed(calls...)
 		s.holds("d/big.book", strings.Repeat("x ", 20)+"end")
+	})
+}
+
+func TestLaterCallsByOtherNamesKeepTheirTurn(t *testing.T) {
+	for _, name := range []string{"link.book", "d/报告.book"} {
+		onShelf(t, func(s shelf) {
+			file := "d/big.book"
+			if name != "link.book" {
+				file = "d/报 告.book"
+				s.succeed(s.start(s.Context(), "move_file", args{"source": "d/big.book", "destination": file}))
+			}
+			calls := []chan error{
+				s.insert(file, "1"),
+				s.insert(name, "2"),
+				s.insert(name, "undone"),
+				s.start(s.Context(), "undo", args{}),
+			}
+			close(s.books.gate)
+			s.succeed(calls...)
+			s.holds(file, "1 2 end")
+		})
+	}
+}
+
+func TestCallByAnAbsolutePathWaitsForOneByARelativePath(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "a.book"), []byte("end"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		ws, err := memory.Load(dir, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer ws.Close()
+		books := &slowBooks{gate: make(chan struct{})}
+		s := shelf{t, ws, books, files.Tools(ws, &files.Options{Documents: books})}
+		slow := s.insert(filepath.Join(dir, "a.book"), "1")
+		moved := s.start(s.Context(), "move_file", args{"source": "a.book", "destination": "b.book"})
+		last := s.insert(filepath.Join(dir, "b.book"), "2")
+		s.succeed(s.start(s.Context(), "write_file", args{"file_path": filepath.Join(dir, "other.txt"), "content": "x"}))
+		close(books.gate)
+		s.succeed(slow, moved, last)
+		s.holds("b.book", "1 2 end")
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 // Documents convert between Markdown and files such as PDFs and workbooks. Package
 // document implements them, and has the table of formats. This package asks through
 // the interface, so that a program that passes none links none of that code.
+// Several calls may use them at once.
 //
 // Ranges and pages in a read, images of pages, tracked changes, templates and inserted rows
 // need a document.Converter, or a type that embeds one.

@@ -59,10 +59,8 @@ type outcome struct {
 func (o outcome) Text() string      { return o.text }
 func (o outcome) Changed() []string { return o.paths }
 
-// An aliasError says that another call of the set had a path that this one reached by a name of its own.
-type aliasError struct{ paths []string }
-
-func (aliasError) Error() string { return "another call has claimed the same file" }
+// errAliased says that a call reached, by a name of its own, a file that another call of the set has claimed.
+var errAliased = errors.New("another call has claimed the same file")
 
 // update is the one way that a tool stages changes. It waits for the set's earlier calls on the same paths,
 // which are given as the model named them. If another program gets in between stage and the commit, stage runs
@@ -73,19 +71,6 @@ func (ts *toolset) update(
 	if _, isWorkspace := ts.ws.(*kidglove.Workspace); !isWorkspace {
 		paths = []string{wholeWorkspace} // the updates of one transaction cannot be interleaved
 	}
-	for {
-		done, err := ts.updateClaimed(ctx, name, paths, stage)
-		aliased, ok := errors.AsType[aliasError](err)
-		if !ok {
-			return done, err
-		}
-		paths = slices.Concat(paths, aliased.paths)
-	}
-}
-
-func (ts *toolset) updateClaimed(
-	ctx context.Context, name string, paths []string, stage func(*kidglove.Tx) (plan, error),
-) (outcome, error) {
 	c, err := ts.claims.take(ctx, paths)
 	if err != nil {
 		return outcome{}, err
@@ -98,11 +83,11 @@ func (ts *toolset) updateClaimed(
 		change, err := ts.ws.Update(ctx, func(tx *kidglove.Tx) (err error) {
 			p, err = stage(tx)
 			resolved := p.paths
-			if errors.Is(err, kidglove.ErrConflict) { // a seen version may lag behind a commit under another name
-				resolved = ts.resolve(ctx, paths)
+			if err != nil { // it may be for want of what an earlier call does under another name
+				resolved = resolve(ctx, tx, paths)
 			}
 			if !ts.claims.widen(c, resolved) {
-				return aliasError{resolved}
+				return errAliased
 			}
 			if err != nil {
 				return err
@@ -117,6 +102,12 @@ func (ts *toolset) updateClaimed(
 		switch {
 		case err == nil:
 			return ts.afterCommit(ctx, p, change)
+		case errors.Is(err, errAliased):
+			if err := c.wait(ctx); err != nil {
+				return outcome{}, err
+			}
+			deadline = time.Now().Add(retryTime)
+			continue
 		case !staged || !errors.Is(err, kidglove.ErrConflict):
 			// Only a conflict at the commit can pass. One from stage is for the model to resolve.
 			return outcome{}, err
@@ -138,9 +129,9 @@ func given(paths ...string) []string {
 }
 
 // resolve returns the resolved forms of those paths that exist.
-func (ts *toolset) resolve(ctx context.Context, paths []string) (resolved []string) {
+func resolve(ctx context.Context, tx *kidglove.Tx, paths []string) (resolved []string) {
 	for _, p := range paths {
-		if info, err := ts.ws.Stat(ctx, p); err == nil {
+		if info, err := tx.Stat(ctx, p); err == nil {
 			resolved = append(resolved, info.Path)
 		}
 	}
