@@ -110,6 +110,13 @@ func (b *bench) fails(code string, arguments object, phrases ...string) {
 
 func sql(text string) object { return object{"sql": text} }
 
+func TestATablesDigitsAreNoNoise(t *testing.T) {
+	b := inMemory(t, "t.csv", "id,n\n00123,121.4737012345678\n7,0.10\n", "long.csv", "n\n1234567890123.4567\n")
+	b.want("SELECT * FROM 't.csv'", `[["00123",121.4737012345678],["7",0.1]]`, "| 121.4737012345678 |")
+	b.want("SELECT MAX(n), MIN(n) + 0.2 FROM 't.csv'", `[[121.4737012345678,0.3]]`)
+	b.want("SELECT n FROM 'long.csv'", `[[1234567890123.4568]]`, `"1234567890123.4567" became 1234567890123.4568`)
+}
+
 func TestSQLitesTrapsAreClosed(t *testing.T) {
 	b := inMemory(t, "t.csv", "a,b,c,d\n7,2,0.1,12箱\n8,暂无,0.2,3箱\n9,4,-0.3,\n")
 	b.want("SELECT a / b, a || 'x' FROM 't.csv' LIMIT 1", `[[3.5,"7x"]]`, "| a / b |")

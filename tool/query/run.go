@@ -13,6 +13,7 @@ import (
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/fault"
+	"github.com/kidglove/kidglove/internal/table"
 	"github.com/kidglove/kidglove/tool/query/internal/engine"
 	"github.com/kidglove/kidglove/tool/query/internal/statement"
 )
@@ -234,10 +235,11 @@ func (e *execution) removeNoise(rows [][]any, columns []engine.ResultColumn) {
 	default:
 		noise = min(0x1p-51*e.db.Largest, 1e-6)
 	}
+	written := e.writtenInFull(rows)
 	for _, row := range rows {
 		for i, value := range row {
 			n, ok := value.(float64)
-			if !ok {
+			if !ok || written[n] {
 				continue
 			}
 			if columns[i].Computed && noise > 0 {
@@ -246,6 +248,52 @@ func (e *execution) removeNoise(rows [][]any, columns []engine.ResultColumn) {
 			row[i] = engine.Significant(n) + 0 // Adding zero turns -0 into 0.
 		}
 	}
+}
+
+// writtenInFull returns those of the rows' numbers with more than 15 digits that a table has as text.
+// Their last digits are the user's data, and no noise. It notes one that a float64 cannot hold.
+func (e *execution) writtenInFull(rows [][]any) map[float64]bool {
+	written := map[float64]bool{}
+	for _, row := range rows {
+		for _, value := range row {
+			if n, ok := value.(float64); ok && engine.Significant(n) != n {
+				written[n] = false
+			}
+		}
+	}
+	if len(written) == 0 {
+		return nil
+	}
+	noted := false
+	for _, t := range e.tables {
+		for _, c := range t.columns {
+			if e.statement.Use(c.name) == 0 {
+				continue
+			}
+			for row := range t.rows {
+				cell, _ := c.cell(row)
+				if cell.Kind != table.Number || len(cell.Text) <= 15 {
+					continue
+				}
+				if _, inResult := written[cell.Number]; !inResult {
+					continue
+				}
+				written[cell.Number] = true
+				if shown := plain(cell.Number); !noted && significantDigits(shown) != significantDigits(cell.Text) {
+					e.note("Some numbers have more digits than SQL holds: %s became %s.", quote(cell.Text), shown)
+					noted = true
+				}
+			}
+		}
+	}
+	return written
+}
+
+// significantDigits returns the digits of a written number, without its exponent and the zeros at either end.
+func significantDigits(number string) string {
+	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
+	digits := slices.DeleteFunc([]byte(mantissa), func(b byte) bool { return b < '0' || b > '9' })
+	return strings.Trim(string(digits), "0")
 }
 
 // noteTraps warns of SQL that is valid, but may not mean what was intended.
