@@ -185,18 +185,23 @@ func (o *observation) wasLogged(ctx context.Context, p, hash string) bool {
 	return o.logged[[2]string{p, hash}]
 }
 
-// checkNotTheJobs refuses to replace a file that is open for writing while a job runs.
-// The job would go on writing to the old file, which no longer has a name.
+// checkNotTheJobs refuses to replace or delete a file that is open for writing while a job runs.
+// The job would go on writing to the old file, which no longer has a name. A move loses nothing, and is allowed.
 func (s *Store) checkNotTheJobs(effects []effect) error {
 	if !s.jobs.any() {
 		return nil
 	}
 	for _, e := range effects {
-		replaces := e.Before != nil && e.Before.Type == disk.TypeFile && e.After != nil && !e.Kept
-		if replaces && s.disk.BeingWritten(string(e.From)) {
-			return fault.At("write", e.From.shown(), fault.Busy.Errorf("a running job or another program has it open for "+
-				"writing, and would not notice that it was replaced; end that first"))
+		unlinks := e.Before != nil && e.Before.Type == disk.TypeFile && !e.Kept
+		if !unlinks || !s.disk.BeingWritten(string(e.From)) {
+			continue
 		}
+		op, done := "write", "replaced"
+		if e.After == nil {
+			op, done = "delete", "deleted"
+		}
+		return fault.At(op, e.From.shown(), fault.Busy.Errorf("a running job or another program has it open for "+
+			"writing, and would not notice that it was %s; end that first", done))
 	}
 	return nil
 }
