@@ -17,6 +17,6 @@ var (
 	ErrBusy      error = fault.Busy      // another program holds the file or the workspace
 
 	// ErrUnknownOutcome is the only error after which something can have changed.
-	// The next call that succeeds finds the change whole or absent.
+	// A later call that reads the change's paths, or writes any, finds it whole or absent.
 	ErrUnknownOutcome error = fault.UnknownOutcome
 )

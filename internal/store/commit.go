@@ -68,8 +68,8 @@ func (c *commit) run(ctx context.Context, p *plan) error {
 }
 
 func unknownOutcome(cause error) error {
-	return fault.UnknownOutcome.Errorf("the disk failed in mid-commit (%w); the next call makes the change whole or absent, "+
-		"so read the files before trying again", cause)
+	return fault.UnknownOutcome.Errorf("the disk failed in mid-commit (%w); the next call that reads these files, "+
+		"or writes any, first makes the change whole or absent, so read them before trying again", cause)
 }
 
 // isSingleRename reports whether the commit is one rename that takes effect at once.
