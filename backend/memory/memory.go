@@ -22,8 +22,8 @@ func New(options *kidglove.Options) (*kidglove.Workspace, error) {
 }
 
 // Load returns a workspace that starts as a copy of dir, with no history. An
-// absolute path inside dir names the copy. Pipes, sockets and devices are left
-// out, and a folder of more than Limits.TxBytes is refused. Options may be nil.
+// absolute path inside dir names the copy. A
+// folder of more than Limits.TxBytes is refused. Options may be nil.
 func Load(dir string, options *kidglove.Options) (_ *kidglove.Workspace, err error) {
 	c := config(options)
 	if c.Roots, err = statedir.Roots(dir); err != nil {
@@ -39,7 +39,9 @@ func Load(dir string, options *kidglove.Options) (_ *kidglove.Workspace, err err
 			c.StatePath = statedir.Inside(c.Roots[0], top)
 		}
 	}
-	l := loader{from: source, to: c.Disk, skip: c.StatePath, room: backend.OrDefaults(c.Options.Limits).TxBytes}
+	files := disk.NewMemory()
+	c.Disk = files
+	l := loader{from: source, to: files, skip: c.StatePath, room: backend.OrDefaults(c.Options.Limits).TxBytes}
 	if err := l.copyDir("."); err != nil {
 		return nil, err
 	}
@@ -64,9 +66,10 @@ func open(c store.Config) (*kidglove.Workspace, error) {
 
 // A loader copies a folder into memory.
 type loader struct {
-	from, to disk.Disk
-	skip     string // the state folder, if that lies inside
-	room     int64  // how many more bytes it may copy
+	from disk.Disk
+	to   *disk.Memory
+	skip string // the state folder, if that lies inside
+	room int64  // how many more bytes it may copy
 }
 
 func (l *loader) copyDir(dir string) error {
@@ -107,7 +110,7 @@ func (l *loader) copy(p string) error {
 		}
 		return l.to.Symlink(target, p)
 	}
-	return nil
+	return l.to.AddSpecial(p, info.Mode)
 }
 
 func (l *loader) copyFile(p string, attrs disk.Attrs) error {
@@ -126,8 +129,11 @@ func (l *loader) copyFile(p string, attrs disk.Attrs) error {
 		return err
 	}
 	file, err := l.to.Create(p, attrs)
-	if err == nil {
-		_, err = file.WriteAt(data, 0)
+	if err != nil {
+		return err
 	}
-	return err
+	if _, err := file.WriteAt(data, 0); err != nil {
+		return err
+	}
+	return l.to.SetLinks(p, source.Info().Links)
 }

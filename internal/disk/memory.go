@@ -244,3 +244,21 @@ func (m *Memory) SyncDir(p string) error {
 	}
 	return err
 }
+
+// AddSpecial makes a pipe, socket or device, which has a name and a mode but cannot be opened.
+func (m *Memory) AddSpecial(p string, mode fs.FileMode) error {
+	_, err := m.add(p, mode, Attrs{}, nil)
+	return err
+}
+
+// SetLinks gives a file the count of hard links that its original has.
+// The names need not share their content, since a commit writes no file in place.
+func (m *Memory) SetLinks(p string, links int) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	n, err := m.root.find(p)
+	if err == nil {
+		n.info.Links = links
+	}
+	return err
+}
