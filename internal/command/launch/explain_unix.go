@@ -4,9 +4,11 @@ package launch
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/kidglove/kidglove/internal/backend"
 	"github.com/kidglove/kidglove/internal/fault"
@@ -33,6 +35,7 @@ func explain(c Config, shell backend.Shell, last Spec, line, output string) []st
 		denied   = says("permission denied", "eacces", "operation not permitted", "权限不够", "不允许的操作")
 		readOnly = says("read-only file system", "erofs", "只读文件系统")
 		busy     = says("resource busy", "ebusy", "设备或资源忙")
+		missing  = says("no such file", "enoent", "directory nonexistent", "没有那个文件或目录")
 		socket   = denied && says("socket", "dial ", "connect", "listen", "urlopen")
 		ping     = says("ping: ", "ping6: ") && says("socket", "cap_net_raw")
 
@@ -96,6 +99,10 @@ func explain(c Config, shell backend.Shell, last Spec, line, output string) []st
 		note("The sandbox lets commands write only the workspace, $TMPDIR and $XDG_CACHE_HOME. "+
 			`To ask the user for another path, run the command again with needs ["write:PATH"]. `+
 			"The user can also add it with %s PATH.", fault.AllowWrite)
+	case missing && shell.BoundsTmp && namesHostTmp(c, output):
+		note("The sandbox has a /tmp of its own, without the user's files. "+
+			`To ask the user for a path in theirs, run the command again with needs ["write:PATH"]. `+
+			"The user can also add it with %s PATH.", fault.AllowWrite)
 	case says(".sock", "no new privileges", "must be setuid", "must be owned by uid 0", "failed to connect to bus"):
 		note("The sandbox keeps commands from the host's services and from privileges. "+
 			"The user can turn it off with %s.", fault.Unconfined)
@@ -107,4 +114,22 @@ func explain(c Config, shell backend.Shell, last Spec, line, output string) []st
 			"The user can lift that with %s PATTERN or %s.", fault.Reveal, fault.Unconfined)
 	}
 	return notes
+}
+
+// namesHostTmp reports whether the output has a path in something that the host's /tmp holds, and the sandbox's does not.
+func namesHostTmp(c Config, output string) bool {
+	shown := slices.Concat([]string{c.Workspace}, c.AllowWrite)
+	endsPath := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`:,'"‘’“”()`, r) }
+	for word := range strings.FieldsFuncSeq(output, endsPath) {
+		rest, inTmp := strings.CutPrefix(filepath.Clean(word), "/tmp/")
+		isShown := func(dir string) bool { return strings.HasPrefix(word+"/", filepath.Clean(dir)+"/") }
+		if !inTmp || slices.ContainsFunc(shown, isShown) {
+			continue
+		}
+		top, _, _ := strings.Cut(rest, "/")
+		if _, err := os.Lstat("/tmp/" + top); err == nil {
+			return true
+		}
+	}
+	return false
 }

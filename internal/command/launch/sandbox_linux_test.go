@@ -202,3 +202,19 @@ func TestEverydayWork(t *testing.T) {
 		t.Errorf("the cache was cold: %s", out)
 	}
 }
+
+func TestSandboxExplainsItsOwnTmp(t *testing.T) {
+	hosts, err := os.MkdirTemp("/tmp", "kidglove")
+	must(t, err)
+	defer os.RemoveAll(hosts)
+	confined(t, nil, func(b *bench) {
+		b.stopped("echo x > "+hosts+"/a", "Sandbox.AllowWrite")
+		for _, line := range []string{"cat " + hosts + "-nowhere/a", "cat $PWD/absent"} {
+			out, _ := b.run(line)
+			if notes := b.Explain(line, out); len(notes) > 0 {
+				b.Errorf("%s: %q", line, notes)
+			}
+		}
+	})
+	confined(t, func(b *bench) { b.AllowWrite = []string{hosts} }, func(b *bench) { b.ok("echo x > "+hosts+"/a", "") })
+}
