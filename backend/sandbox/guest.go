@@ -53,7 +53,10 @@ func (s *Sandbox) dial(ctx context.Context, r *record, host *kidglove.Workspace)
 		stream.Close()
 		return err
 	}
-	s.guest.SetOrigin(wire.Origin{Roots: s.roots, GuestRoot: engine.Workspace, Ignored: r.Ignored})
+	s.guest.SetOrigin(wire.Origin{
+		Roots: s.roots, GuestRoot: engine.Workspace, Ignored: r.Ignored,
+		WhyNotCopied: func(ctx context.Context, p string) string { return s.whyNotCopied(ctx, r, p) },
+	})
 	return nil
 }
 

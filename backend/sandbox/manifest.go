@@ -48,7 +48,8 @@ func versionOf(data []byte) string {
 // A manifest is a tree, by path.
 type manifest map[string]item
 
-// writtenFiles returns the files that transactions in the guest have made or changed, as its history has them.
+// writtenFiles returns the files that transactions in the guest have made or changed, as its history has them,
+// and the folders that they have moved, whose files it does not list.
 // A history that cannot be read must not stop a pull, so it counts as empty.
 func writtenFiles(ctx context.Context, guest *wire.Client) pathSet {
 	changes, _ := guest.History(ctx, kidglove.HistoryQuery{})
@@ -58,7 +59,7 @@ func writtenFiles(ctx context.Context, guest *wire.Client) pathSet {
 			continue
 		}
 		for _, f := range change.Files {
-			if f.Type != kidglove.TypeDirectory && f.Action != kidglove.Deleted {
+			if f.Action == kidglove.Moved || f.Type != kidglove.TypeDirectory && f.Action != kidglove.Deleted {
 				written[f.Path] = true
 			}
 		}

@@ -29,8 +29,11 @@ type plan struct {
 	accepted []difference // those that the host's rules let in
 	leftOut  []string     // the paths of the others
 
+	editedExtras []string // what transactions have changed in the ignored trees that were sent along
+
 	stopAtFirst bool                // fail with errPending at the first thing to do
 	done        []difference        // those of accepted that the host lacked
+	split       []string            // the files that it parts from their other hard links on the host
 	sums        [][sha256.Size]byte // of the files that were fetched, since a version is short enough to forge
 }
 
@@ -71,14 +74,22 @@ func (p *plan) onHost(ctx context.Context, name string) (item, error) {
 	return it, err
 }
 
-// note adds the paths that are left out to another note.
+// note adds to another note the paths that are left out, and the hard links that are split.
 func (p *plan) note(other string) string {
-	if len(p.leftOut) == 0 {
-		return other
+	notes := []string{other}
+	if len(p.leftOut) > 0 {
+		notes = append(notes, "left in the sandbox, since the host ignores or hides them: "+display.Some(p.leftOut, 5)+
+			"; to pull an ignored path, take it out of the host's ignore file")
 	}
-	note := "left in the sandbox, since the host ignores or hides them: " + display.Some(p.leftOut, 5) +
-		"; to pull an ignored path, take it out of the host's ignore file"
-	return strings.TrimPrefix(other+"; "+note, "; ")
+	if len(p.editedExtras) > 0 {
+		notes = append(notes, fmt.Sprintf("changed in the sandbox, but left there, since what %s sends is never pulled: %s; "+
+			"to keep such a file, move it there to a path that is not ignored", fault.Copy, display.Some(p.editedExtras, 5)))
+	}
+	if len(p.split) > 0 {
+		notes = append(notes, "a pull splits these hard links, whose other names keep the old content: "+
+			display.Some(p.split, 5))
+	}
+	return strings.TrimPrefix(strings.Join(notes, "; "), "; ")
 }
 
 // digest is a hash of all that the plan does.
@@ -199,6 +210,9 @@ func (p *plan) fetch(ctx context.Context, d difference) error {
 			"end what is writing it there, and try again"))
 	}
 	p.sums = append(p.sums, sha256.Sum256(data))
+	if info, err := p.tx.Lstat(ctx, d.path); err == nil && info.Links > 1 {
+		p.split = append(p.split, d.path)
+	}
 	return p.tx.WriteFile(ctx, p.raw.onHost(d.path), data)
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 // Diff shows what [Sandbox.Pull] would do to the host, and fails where that would.
-// Its Note names changes that are left out because the host ignores or hides them.
+// Its Note names changes that are left out because the host ignores or hides them,
+// and files under [Options.Copy] that a transaction has changed.
 func (s *Sandbox) Diff(ctx context.Context) (diff kidglove.Diff, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -102,7 +103,9 @@ func (s *Sandbox) stage(ctx context.Context, p *plan, use func(*plan) error) (er
 	if p.accepted, p.leftOut, err = admit(ctx, host, changed, setOf(p.record.Extras), raw); err != nil {
 		return err
 	}
-	if p.stopAtFirst && slices.ContainsFunc(p.leftOut, func(path string) bool { return written[path] }) {
+	p.editedExtras = editedExtras(ctx, host, inSandbox, written, setOf(p.record.Extras))
+	isWritten := func(path string) bool { return written[path] }
+	if p.stopAtFirst && (len(p.editedExtras) > 0 || slices.ContainsFunc(p.leftOut, isWritten)) {
 		return errPending // unlike a build's output, such a file cannot be made again
 	}
 	if err := p.stage(ctx); err != nil {

@@ -21,3 +21,15 @@ func TestRetrieveFollowsTheGuestsFiles(t *testing.T) {
 		must(t, second(box.WriteFile(t.Context(), "a.txt", []byte("\napples"))))
 	}
 }
+
+func TestEmptyRetrieveSaysThatIgnoredPathsWereNotCopied(t *testing.T) {
+	box := newRig(t, tree{".gitignore": "out", "a.txt": "apple", "out/b.txt": "pear"}).start()
+	retriever := retrieve.New(box.Workspace, nil)
+	defer retriever.Close()
+	for query, want := range map[string]bool{"apple": false, "pear": true} {
+		got, err := tool.NewSet(retriever.Tool()).Call(t.Context(), "retrieve", []byte(`{"query": "`+query+`"}`))
+		if err != nil || strings.Contains(got.Text, "sandbox.Options.Copy") != want {
+			t.Errorf("%s: got %q, %v", query, got.Text, err)
+		}
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/backend/sandbox"
 	"github.com/kidglove/kidglove/cmd/kidglove/internal/console"
+	"github.com/kidglove/kidglove/internal/display"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/text"
 )
@@ -63,6 +64,7 @@ type container struct {
 	dir   string
 	named bool // the user gave it a name, and so may expect to find it again
 	quiet bool // do not say that it is kept
+	told  bool // the user has been told what is left behind
 }
 
 // startContainer makes a sandbox, or takes up the one that --sandbox names. If dir is "", it finds that one's folder.
@@ -145,6 +147,9 @@ func copyProgress(out *console.Writer) func(done, total int64) {
 
 // leave closes the sandbox, and says what is left behind.
 func (box *container) leave(out *console.Writer) {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	behind := box.leftBehind(ctx)
 	if err := box.Close(); err != nil {
 		out.Printf(console.Yellow, "Closing the sandbox %s: %v\n", box.Name(), err)
 	}
@@ -156,4 +161,21 @@ func (box *container) leave(out *console.Writer) {
 	case !kept && box.named:
 		out.Printf(console.Dim, "The sandbox %s has nothing left to pull, and is removed.\n", box.Name())
 	}
+	if !box.Kept() {
+		out.Printf(console.Yellow, "%s", behind)
+	}
+}
+
+// leftBehind returns, the first time only, a line on what no pull brings.
+// It is "" if the sandbox does not answer, since the step that this line goes with reports that.
+func (box *container) leftBehind(ctx context.Context) string {
+	if box.told {
+		return ""
+	}
+	box.told = true
+	sentence, err := box.LeftBehind(ctx)
+	if err != nil || sentence == "" {
+		return ""
+	}
+	return display.Line(sentence, 2000) + "\n"
 }

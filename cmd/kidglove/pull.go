@@ -39,6 +39,7 @@ func (b *workbench) showUnpulled(ctx context.Context, out *console.Writer) (bool
 		out.Printf(console.Yellow, "The sandbox %s has changes to %s:\n", b.box.Name(), counted(len(d.Files), "path"))
 	}
 	printNote(out, d.Note)
+	out.Printf(console.Yellow, "%s", b.box.leftBehind(ctx))
 	return len(d.Files) > 0, b.printDiff(ctx, out, d.Revisions)
 }
 
@@ -50,6 +51,7 @@ func (box *container) pull(ctx context.Context, out *console.Writer) error {
 	if change.ID == 0 {
 		out.Printf(console.Plain, "The sandbox %s has nothing to pull.\n", box.Name())
 		printNote(out, change.Note)
+		out.Printf(console.Yellow, "%s", box.leftBehind(ctx))
 		return nil
 	}
 	out.Printf(console.Bold, "Pulled from the sandbox %s:\n", box.Name())
@@ -57,6 +59,7 @@ func (box *container) pull(ctx context.Context, out *console.Writer) error {
 		out.Printf(console.Plain, "  %s\n", line)
 	}
 	printNote(out, change.Note)
+	out.Printf(console.Yellow, "%s", box.leftBehind(ctx))
 	out.Printf(console.Plain, "To undo: kidglove undo %d%s\n", change.ID, box.hostFlags())
 	return nil
 }

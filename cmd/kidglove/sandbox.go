@@ -118,6 +118,7 @@ func (s *settings) removeSandbox(cmd *cobra.Command) error {
 			defer bench.Close()
 			bench.box.named = false // its removal is reported below
 			remove = func() error { return bench.box.Remove(ctx) }
+			console.New(cmd.ErrOrStderr()).Printf(console.Yellow, "%s", bench.box.leftBehind(ctx))
 			risk, err = unpulled(ctx, bench.box)
 		} else if _, known := s.findSandbox(ctx, name); !known {
 			return err

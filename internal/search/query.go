@@ -166,5 +166,6 @@ type Skipped struct {
 	Unreadable []string // the first few paths that could not be read
 	OnlineOnly int      // files that reading would download, as from OneDrive
 	// NotCopied is set when a search in a container finds nothing, and the host has ignored paths, which the copy lacks.
+	// A glob with stamps sets it whatever it finds, since its caller has yet to search the files.
 	NotCopied bool
 }

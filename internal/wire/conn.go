@@ -249,7 +249,7 @@ func ask[R any](ctx context.Context, c *conn, r request, plausible func(R) bool)
 		c.abort(err)
 		return zero, c.lost(r.method.changesWorkspace())
 	}
-	return result, f.err(ctx)
+	return result, c.origin.explained(ctx, f).err(ctx)
 }
 
 // readReply decodes and checks a reply. The failure is what the guest reports, and the

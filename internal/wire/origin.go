@@ -1,9 +1,12 @@
 package wire
 
 import (
+	"context"
+	"path"
 	"strings"
 
 	"github.com/kidglove/kidglove/internal/disk"
+	"github.com/kidglove/kidglove/internal/fault"
 )
 
 // An Origin describes the host's folder of which the guest's workspace is a copy.
@@ -11,6 +14,9 @@ type Origin struct {
 	Roots     []string // its absolute paths, by which a user names its files to the agent
 	GuestRoot string   // where the copy is in the guest
 	Ignored   bool     // it has ignored paths, which the copy lacks
+
+	// WhyNotCopied, if set, returns a hint for a relative path that the guest did not find, or "".
+	WhyNotCopied func(ctx context.Context, path string) string
 }
 
 // SetOrigin must come before the client's first call.
@@ -26,4 +32,16 @@ func (o Origin) inGuest(name string) string {
 		return "." + rest
 	}
 	return name
+}
+
+// explained adds to a failure to find a path why the copy lacks it, if the host has it.
+func (o Origin) explained(ctx context.Context, f failure) failure {
+	if f.Code != fault.NotFound || !f.Named || o.WhyNotCopied == nil {
+		return f
+	}
+	if why := o.WhyNotCopied(ctx, path.Clean(strings.TrimPrefix(f.Path, o.GuestRoot+"/"))); why != "" {
+		f.Text += "; " + why
+		f.Inner += "; " + why
+	}
+	return f
 }

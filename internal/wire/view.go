@@ -70,7 +70,7 @@ func (v view) Glob(ctx context.Context, q search.GlobQuery) (search.GlobResult, 
 		return validPage(len(r.Matches), q.Limit, r.Truncated) && all(r.Matches, validPath) &&
 			(!q.Stamps || len(r.Stamps) == len(r.Matches))
 	})
-	found.Skipped.NotCopied = v.conn.origin.Ignored && len(found.Matches) == 0
+	found.Skipped.NotCopied = v.conn.origin.Ignored && (len(found.Matches) == 0 || q.Stamps)
 	return found, err
 }
 

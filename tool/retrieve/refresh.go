@@ -52,6 +52,7 @@ func (r *Retriever) refresh(ctx context.Context, tx *index.Tx, path string, out 
 	}
 	out.Skipped = skipped{Ignored: listed.Skipped.Ignored, Hidden: listed.Skipped.Hidden}
 	out.Skipped.OnlineOnly = listed.Skipped.OnlineOnly
+	out.notCopied = listed.Skipped.NotCopied
 	for _, name := range listed.Skipped.Unreadable {
 		out.Skipped.add(name, "it cannot be read")
 	}

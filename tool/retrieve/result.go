@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kidglove/kidglove/internal/display"
+	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/tool/retrieve/internal/index"
 )
 
@@ -18,6 +19,8 @@ type result struct {
 	Unembedded int       `json:"unembedded,omitempty"` // passages, likewise
 	Skipped    skipped   `json:"skipped,omitzero"`
 	Notes      []string  `json:"notes,omitempty"`
+
+	notCopied bool // the files are a container's copy, without the host's ignored paths
 }
 
 type passage struct {
@@ -100,6 +103,8 @@ func (r result) Text() string {
 	say(s.Failed > 0, "Files not searched, or not in full: %d. %s", s.Failed, strings.Join(s.Failures, " | "))
 	say(s.OnlineOnly > 0, "Online-only files skipped: %d. Give one as path to download and search it.", s.OnlineOnly)
 	say(none && s.Ignored > 0, "Ignored paths skipped: %d. Give one as path to search it.", s.Ignored)
+	say(none && r.notCopied, "The ignored paths of the user's folder are not in this container, "+
+		"unless the user sends them with %s.", fault.Copy)
 	say(none && s.Hidden > 0, "Hidden paths skipped: %d.", s.Hidden)
 	say(none && s.Binary > 0, "Binary files skipped: %d.", s.Binary)
 	for _, note := range r.Notes {
