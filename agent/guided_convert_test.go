@@ -32,6 +32,7 @@ func TestGuidedRecoding(t *testing.T) {
 		"把 a.txt 的编码改成带 BOM 的 UTF-8，现在是 GBK":                {"a.txt": "\ufeff" + note},
 		"把 logs 目录下的 txt 文件转成 UTF-8，放到 out 目录，原文件不要动":       {"out/1.txt": note},
 		"I can not read a.txt, as my editor expects UTF-8":  {"a.txt": note},
+		"We need UTF-8, but a.txt is in GBK":                {"a.txt": note},
 		"Save a.txt as b.txt in UTF-8":                      {"b.txt": note},
 	} {
 		for _, action := range []string{"convert", "export", "write"} {
@@ -60,11 +61,12 @@ func TestGuidedExportsMergesAndCuts(t *testing.T) {
 		"convert", "Save pages 2 to 3 of all.pdf as rest.pdf",
 		"export", "把 all.pdf 的前两页存为 two.pdf",
 		"convert", "把 all.pdf 的第 1 页和第 3 页存为 ends.pdf",
+		"move", "Make PDFs of all the Markdown files in in/ and put them in a folder called more",
 	)
 	for file, want := range map[string]string{
 		"all.pdf": "Gamma Alpha Beta", "合集.pdf": "Alpha Beta Gamma", "rest.pdf": "Alpha Beta",
 		"two.pdf": "Gamma Alpha", "ends.pdf": "Gamma Beta", "ba.pdf": "Beta Alpha",
-		"bca.pdf": "Beta Gamma Alpha", "输出/b.pdf": "Beta",
+		"bca.pdf": "Beta Gamma Alpha", "输出/b.pdf": "Beta", "more/c.pdf": "Gamma",
 		"ca.pdf": "Gamma Alpha", "cab.pdf": "Gamma Alpha Beta", "bd.pdf": "Beta Delta", "d.docx": "Delta", "in/d.txt": "Delta",
 	} {
 		result, err := a.Tools.Call(t.Context(), "read_file", []byte(`{"file_path":"`+file+`"}`))

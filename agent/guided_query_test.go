@@ -26,6 +26,7 @@ var ledgers = folder{
 	"orders.csv":  "order,sku,units\nO1,7,1\nO2,8,4\nO3,8,5\nO4,9,6\nO5,6,1\n",
 	"items.csv":   "sku,product,shelf,price\n7,Desk,Big item,100\n8,Lamp,Gadget,20\n9,Pen,Gadget,1\n",
 	"parcels.csv": "id,weight (kg),cost\nP1,6,40\nP2,9,20\nP3,5,10\n",
+	"time.csv":    "billable,hours\nY,1\nN,2\nY,3\n",
 	"notes.txt":   "Prices rose.\n",
 }
 
@@ -121,6 +122,12 @@ func TestAGuidedQueryAnswersAndSaysWhatItComputed(t *testing.T) {
 		{"Rows of parcels.csv of 9 kg or more", listing(), "P2", "weight (kg) ≥ 9"},
 		{"items.csv 里 sku 和 price 都在 8 以上的", listing(), "8", "sku ≥ 8 且 price ≥ 8"},
 		{"费用.csv 里每个报销人报了几次、一共多少钱，按金额从高到低排", listing(), "李强 王芳 赵敏", "| 李强 | 2 | 70 |"},
+
+		{"费用.csv 里不算市场部一共多少钱", totalling(), "55", "部门 ≠ 市场部"},
+		{"How many billable hours are in time.csv?", listing("per", `["overall"]`), "4", "billable = Y; Total hours"},
+		{"The two heaviest parcels in parcels.csv", totalling(), "P2 P1", "the first 2"},
+		{"The best-selling product by units, from items.csv and orders.csv", totalling(), "Lamp", "the first 1"},
+		{"m 文件夹里两个月的表一共多少 hours", totalling(), "7", "全部 3 行"},
 
 		// One table is looked up in another.
 		{"Total the units of orders.csv per shelf of items.csv", totalling(), " Big item Gadget", "1 rows of orders.csv have a sku"},

@@ -252,6 +252,12 @@ func TestGuidedActions(t *testing.T) {
 			folder{"deals/b.txt": "x", "deals/c.txt": "y"},
 		},
 		{
+			"a.h 里缓冲区大小改成 2048",
+			replying("action", `"edit"`, "changes", `[{"file":"a.h","line":"#define BUF_SIZE 512","old":"BUF_SIZE","new":"2048"}]`),
+			folder{"a.h": "#define BUF_SIZE 512\n"},
+			folder{"a.h": "#define BUF_SIZE 2048\n"},
+		},
+		{
 			"给 a.ini 做个备份",
 			replying("action", `"export"`),
 			folder{"a.ini": "x=1"},

@@ -109,7 +109,13 @@ func (q *planner) counted() []column {
 	if at == nil {
 		return nil
 	}
-	return q.columnsAt(q.words[at[1]:])
+	// In "how many billable hours" the first word only describes the hours.
+	rest := q.words[at[1]:]
+	_, next, _ := strings.Cut(rest, " ")
+	if amounts := filter(q.columnsAt(next), column.isAmount); len(amounts) > 0 && !isChinese(rest) {
+		return amounts
+	}
+	return filter(q.columnsAt(rest), func(c column) bool { return !c.isFlag() })
 }
 
 // namedCalculations returns those of sum, count, distinct and average that the request's words ask for.

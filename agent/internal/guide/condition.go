@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,6 +110,7 @@ func (q *planner) chooseValues(ctx context.Context) error {
 
 var (
 	yesOrNo  = lazyPattern(`(?i)^(yes|no|y|n|true|false|是|否)$`)
+	yes      = lazyPattern(`(?i)^(yes|y|true|是)$`)
 	unPrefix = lazyPattern(`\bun(\w{3,})`)
 )
 
@@ -147,6 +149,9 @@ func (q *planner) chooseSimilarValue(ctx context.Context, c column) error {
 	if len(certain) > 0 && len(certain) < c.distinct {
 		return q.addValues(ctx, c, certain)
 	}
+	if c.isFlag() && len(values) == 2 && !negation().MatchString(q.words) && !unPrefix().MatchString(q.words) {
+		return q.addValues(ctx, c, filter(values, yes().MatchString))
+	}
 	const all = "any"
 	chosen, err := q.pick(ctx, fmt.Sprintf("Which %s do the rows have that the request asks about? If it does not say, say %q.",
 		c.name, all), "value", append(values, all)...)
@@ -158,6 +163,13 @@ func (q *planner) chooseSimilarValue(ctx context.Context, c column) error {
 	return nil
 }
 
+// beforeExcluded and afterExcluded match the words that leave a value out. A small model overlooks them.
+var (
+	beforeExcluded = lazyPattern(`(\b(not|non|except|exclud\w+|without|other than|apart from|ignor\w+|leav\w+ out)|n't)` +
+		`( (yet|for|the|any|in|from|counting|including|been))*[ "-]$|(不算|不含|不包[括含]|不是|[排剔扣]除|除[了去]|去掉|非)[ “]*$`)
+	afterExcluded = lazyPattern(`^[ ”]*的?([以之除]外|不算|不计|不要)`)
+)
+
 // addValues keeps the rows that have one of the values, or none of them.
 func (q *planner) addValues(ctx context.Context, c column, values []string) error {
 	listed := strings.Join(values, " / ")
@@ -165,7 +177,12 @@ func (q *planner) addValues(ctx context.Context, c column, values []string) erro
 	if negation().MatchString(q.words) {
 		options = append(options, "all except "+listed)
 	}
-	chosen, err := q.pick(ctx, fmt.Sprintf("Which rows does the request want, by %s?", c.name), "keep", options...)
+	offered := options
+	before, after, found := strings.Cut(strings.ToLower(q.job.Request), strings.ToLower(values[0]))
+	if found && (beforeExcluded().MatchString(before) || afterExcluded().MatchString(after)) {
+		offered = []string{"all except " + listed}
+	}
+	chosen, err := q.pick(ctx, fmt.Sprintf("Which rows does the request want, by %s?", c.name), "keep", offered...)
 	if err != nil {
 		return err
 	}
@@ -190,7 +207,7 @@ var (
 	chineseNumeral = lazyPattern(`[一二两三四五六七八九十][一二两三四五六七八九十百千万零]+|[二两三四五六七八九十]|一月`)
 	englishNumber  = lazyPattern(`\b(two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b`)
 	// tableCount matches a number that counts the job's files, and so is no condition.
-	tableCount = lazyPattern(`\d+ ?(份|[个张]?(表|文件|工作表)|(tables|files|sheets|lists|workbooks)\b)`)
+	tableCount = lazyPattern(`\d+ ?(份|[个张]?([月周天]的)?(表|文件|工作表)|(tables|files|sheets|lists|workbooks)\b)`)
 	bound      = lazyPattern(`(\B-)?(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)? ?(%|[千万亿]|k\b|thousand\b|million\b)?`)
 )
 
@@ -289,6 +306,12 @@ func (q *planner) chooseBounds(ctx context.Context) error {
 		}
 		if len(q.groups) > 0 && sign != "" {
 			candidates = append(candidates, q.measures...)
+		}
+		if sign == "" { // a bare number is a column's value only if that column's name comes just before it
+			candidates = filter(candidates, func(c term) bool {
+				name := regexp.QuoteMeta(strings.ToLower(c.label))
+				return regexp.MustCompile(name + `( (is|of|equals?|exactly))*[ =:#为是等于正好]*$`).MatchString(words[:at[0]])
+			})
 		}
 		var options []string
 		for _, c := range candidates {

@@ -23,7 +23,6 @@ var (
 	encodingName = lazyPattern(`(?i)` + encodingNames)
 	withMark     = lazyPattern(`(?i)\b(bom|sig)\b`)
 	withoutMark  = lazyPattern(`(?i)(\b(no|without( an?| the)?)|无|不带|不要|去掉) *bom\b`)
-	beforeTarget = lazyPattern(`(?i)(\b(in|using|with)|用)\s*$`)
 	elsewhere    = lazyPattern(`(?i)\b(copy|copies|new|original)\b|副本|另存|复制|新|原文件|[放存出][到至进在]`)
 	keepsName    = lazyPattern(`(?i)\b(original|no new) (file ?)?names?|\b(overwrit|replac)\w+ the original|` +
 		`new (system|server|app)\w*|` +
@@ -31,7 +30,7 @@ var (
 	intoNewFolder = lazyPattern(`(?i)[放存出][到至进在] *[^，。]+(目录|文件夹|/)|` +
 		`\b(put|save|write|copies)\b.*\b(in|into|to|under) .*(folder|directory|/)`)
 	// beforeSource and afterSource mark an encoding as the one that the files have now.
-	beforeSource = lazyPattern(`(?i)(\b(is|are|from|were|was)( in| all| still)*|[是从把]|这些)\s*$`)
+	beforeSource = lazyPattern(`(?i)(\b(is|are|from|were|was|currently)( in| all| still| encoded| saved| now)*|[是从把]|这些)\s*$`)
 	afterSource  = lazyPattern(`(?i)^[- ]*(encoded|files?|texts?|(编码)?的?文[件本])`)
 
 	unpacking  = lazyPattern(`(?i)\b(unzip|unpack|extract|decompress|uncompress)\b|解压|解开`)
@@ -93,20 +92,18 @@ func (r *request) recodes() bool {
 // the request says that the files have it now.
 func (r *request) targetEncoding() string {
 	words := r.words()
-	var target string
+	var plain, other string
 	for _, at := range encodingName().FindAllStringIndex(words, -1) {
 		before := strings.TrimRight(markFirst().ReplaceAllString(words[:at[0]], ""), " ") + " "
-		isPlain := beforeOutput().MatchString(before)
-		if isPlain || (target == "" && beforeTarget().MatchString(before)) {
-			target = strings.ToLower(words[at[0]:at[1]])
+		said := strings.ToLower(words[at[0]:at[1]])
+		switch {
+		case beforeOutput().MatchString(before):
+			plain = said
+		case !beforeSource().MatchString(before) && !afterSource().MatchString(words[at[1]:]):
+			other = said
 		}
 	}
-	if all := encodingName().FindAllStringIndex(words, -1); target == "" && len(all) > 0 {
-		at := all[len(all)-1]
-		if !beforeSource().MatchString(words[:at[0]]) && !afterSource().MatchString(words[at[1]:]) {
-			target = strings.ToLower(words[at[0]:at[1]])
-		}
-	}
+	target := cmp.Or(plain, other)
 	if strings.HasSuffix(target, "8") && withMark().MatchString(words) && !withoutMark().MatchString(words) {
 		return "utf-8-bom"
 	}
@@ -153,13 +150,15 @@ func (r *request) pagedFormat(source string) string {
 
 // targetFormat returns the format that stands after a word such as "to", or nothing.
 func (r *request) targetFormat() string {
-	targets := request{text: strings.Join(targetKind().FindAllString(r.words(), -1), " ")}
+	said := strings.Join(targetKind().FindAllString(r.words(), -1), " ")
+	targets := request{text: pluralKind().ReplaceAllString(said, "$1")}
 	return targets.format("")
 }
 
 var (
 	pluralKind = lazyPattern(`(?i)\b(pdf|csv|png|jpg|zip)s\b`)
-	targetKind = lazyPattern(`(?i)(\b(to|into|as)( an?| one)?( single)?|[成为](一个|一份)?|导出)\s*\.?[a-z]+`)
+	targetKind = lazyPattern(`(?i)(\b(to|into|as)( an?| one)?( single)?|[成为](一个|一份)?|导出|转一?[个份下]?)\s*\.?[a-z]+|` +
+		`\b(make|create|need|want|generate|produce)( me)?( an?)? pdfs?( cop\w+| versions?)? (of|from)\b`)
 )
 
 // sourceKinds returns the extensions of the files to convert, which the request may give by their format's name.

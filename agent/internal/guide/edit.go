@@ -81,6 +81,8 @@ func (j *job) lineChoices(sources, shown []source, narrowed bool) []schema {
 	return choices
 }
 
+var numberSetting = lazyPattern(`([\pL_][\pL\pN_.]*)"?[ \t=:]+(-?\d[\d.]*)`)
+
 var lineRemoval = lazyPattern(`(?i)\b(remove|delete|drop|take out) the (\w+ ){0,2}(line|row|entry|item|bullet)\b|[那这]一?[行条]`)
 
 const changesNothing = "the edit changes nothing"
@@ -130,6 +132,10 @@ func (j *job) splicesOf(s source, changes []change) (splices []splice, flaw stri
 		words := j.request.words()
 		if strings.Contains(l.text, "[ ]") && ticking().MatchString(words) && !removal().MatchString(words) {
 			c.Old, c.New = "[ ]", "[x]"
+		}
+		// A model that puts a number in place of a setting's name means its value.
+		if set := numberSetting().FindStringSubmatch(l.text); set != nil && set[1] == c.Old && numeral().MatchString(c.New) {
+			c.Old = set[2]
 		}
 		sp, flaw := l.splice(c.Old, c.New)
 		found := []splice{sp}

@@ -52,8 +52,9 @@ func (j *job) export(ctx context.Context, part string) error {
 }
 
 var (
-	converting = lazyPattern(`(?i)\b(convert|export|(pdf|word|html) (version|copy))\b|转[成为换]|导出|另存|(pdf|word) ?版`)
-	composing  = lazyPattern(`(?i)\b(report|minutes|digest|overview|slides|table|list|letter|reply|only)\b|` +
+	converting = lazyPattern(`(?i)\b(convert|export|(pdf|word|html) (version|copy))\b|\bpdfs? (of|from)\b|转[成为换个]|` +
+		`导出|另存|(pdf|word) ?版`)
+	composing = lazyPattern(`(?i)\b(report|minutes|digest|overview|slides|table|list|letter|reply|only)\b|` +
 		`纪要|[周月简汇]报|报告|汇总|整理|表格|清单|提取|只`)
 )
 

@@ -75,13 +75,18 @@ func (j *job) needsQuery(ctx context.Context, part, chosen string) bool {
 	if asksCalculation(words) || (len(inputs) > 1 && joining().MatchString(words)) {
 		return true
 	}
-	if chosen != "export" || !selecting().MatchString(words) {
+	if chosen != "write" && (chosen != "export" || !selecting().MatchString(words)) {
 		return false
 	}
 	words = conversionWords().ReplaceAllString(formatName().ReplaceAllString(words, " "), " ")
 	table, err := j.profile(ctx, inputs[0], quoteText(inputs[0]))
 	if err != nil {
-		return false // the export will say what is wrong with the file
+		return false // the action will say what is wrong with the file
+	}
+	if chosen == "write" {
+		const readableRows = 40
+		q := &planner{plan: plan{from: table}, words: words}
+		return table.rows > readableRows && (len(q.groupedThings()) > 0 || !isProse(j.request.firstOutput()))
 	}
 	values, _ := (&planner{job: j, plan: plan{from: table}, words: words}).mentionedValues(ctx)
 	namesValue := slices.ContainsFunc(values, func(m mention) bool { return containsWord(words, strings.ToLower(m.value)) })
@@ -100,5 +105,6 @@ func (j *job) needsCommand(part string) bool {
 	words := j.request.withoutNames(part)
 	isRead := slices.ContainsFunc(j.request.existing(), func(n name) bool { return isProse(n.path) || isDocument(n.path) })
 	match := measuring().FindString(words)
-	return match != "" && (!isRead || !(strings.Contains(match, "times") || strings.Contains(match, "次")))
+	countsTimes := strings.Contains(match, "times") || strings.Contains(match, "次")
+	return match != "" && (!isRead || !countsTimes)
 }

@@ -219,6 +219,11 @@ func (q *planner) chooseGroups(ctx context.Context) error {
 			"if the request has one, or say %q.", shortList(termLabels(certain)), overall)
 	}
 	people := filter(candidates, func(t term) bool { return personName().MatchString(t.label) })
+	// 人 is a colleague sooner than a customer.
+	own := filter(people, func(t term) bool { return strings.Contains(t.label, "人") })
+	if len(own) > 0 && strings.Contains(q.words, "人") {
+		people = own
+	}
 	if len(certain) == 0 && len(people) > 0 && q.ranksPeople() {
 		candidates = people
 	}

@@ -2,6 +2,8 @@ package guide
 
 import (
 	"context"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -39,6 +41,10 @@ func (q *planner) ranksRows() bool {
 	namesKey := slices.ContainsFunc(beforeRanked().FindAllStringIndex(words, -1), func(at []int) bool {
 		return slices.ContainsFunc(q.columnsAt(words[at[1]:]), func(c column) bool { return !c.isAmount() && q.from.isKey(c) })
 	})
+	// The rows of shipments.csv are shipments.
+	file, _, _ := strings.Cut(path.Base(q.from.label), ".")
+	rows := regexp.MustCompile(`\d+ (\w+ ){0,2}` + regexp.QuoteMeta(strings.ToLower(file)) + `\b`)
+	namesKey = namesKey || rows.MatchString(words)
 	isByGroup := len(q.groupedThings()) > 0 && !namesKey
 	return !isByGroup && (namesKey || singleRow().MatchString(words) || who().MatchString(words))
 }
@@ -54,9 +60,9 @@ func (q *planner) ranksPeople() bool {
 
 var (
 	// direction matches a word for an end of a ranking. Its first group is the small end.
-	direction = lazyPattern(`(\b(?:bottom|least|fewest|lowest|smallest|cheapest|shortest|worst|earliest|ascending)\b|` +
+	direction = lazyPattern(`(\b(?:bottom|least|fewest|lowest|smallest|cheapest|lightest|shortest|worst|earliest|ascending)\b|` +
 		`最[低少小短差早]|最便宜|[从由][低少小早]到|升序|倒数)|` +
-		`\b(?:most|highest|largest|biggest|longest|best|latest|descending)\b|最[高多大长好贵晚]|[从由][高多大晚]到|降序`)
+		`\b(?:most|highest|largest|biggest|heaviest|longest|best|latest|descending)\b|最[高多大长好贵晚]|[从由][高多大晚]到|降序`)
 	ranking  = lazyPattern(`\b(top|rank\w*|sort\w*|order(ed)? by|\w{3,}est)\b|排[序名行列]|最`)
 	sorting  = lazyPattern(`\b(rank\w*|sort\w*|(est|most) first|scending)\b|排[序名行列]|[升降]序|[从由]\p{Han}到`)
 	whichOne = lazyPattern(`\b(who (is|has|had|was|\w+ed|sold|spent|made|took)|which \w*[^s\W] (is|has|had|was|` +
@@ -85,7 +91,7 @@ func (q *planner) chooseOrder(ctx context.Context) error {
 	switch {
 	case q.top > 0, end != nil && sorting().MatchString(words):
 		options = options[:1]
-	case end != nil && whichOne().MatchString(words):
+	case end != nil && (whichOne().MatchString(words) || q.namesOneGroup(words)):
 		options = options[1:]
 	}
 	order, err := q.pick(ctx, orderQuestion, "order", options...)
@@ -121,4 +127,12 @@ func (q *planner) chooseOrder(ctx context.Context) error {
 	}
 	q.sortBy = labelled(candidates, by)[0]
 	return nil
+}
+
+// namesOneGroup is true of words such as "the best-selling product", where the noun is not a plural.
+func (q *planner) namesOneGroup(words string) bool {
+	return slices.ContainsFunc(q.groups, func(g term) bool {
+		noun := regexp.QuoteMeta(strings.ToLower(g.label))
+		return regexp.MustCompile(`\bthe (best|worst|most|least|\w{3,}est)([- ]\w+)? ` + noun + `\b`).MatchString(words)
+	})
 }

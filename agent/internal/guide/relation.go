@@ -69,6 +69,11 @@ var codeName = lazyPattern(`(?i)(^|[ _])(id|no\.?|code|sku|ref|zip|phone)$|[ç¼–å
 
 func (c column) isAmount() bool { return c.numeric && !c.code }
 
+// isFlag reports whether a column holds only yes and no.
+func (c column) isFlag() bool {
+	return len(c.samples) == 2 && yesOrNo().MatchString(c.samples[0]) && yesOrNo().MatchString(c.samples[1])
+}
+
 // isKey reports whether no two rows have the same value in a column.
 func (r relation) isKey(c column) bool { return c.distinct == r.rows }
 

@@ -178,6 +178,16 @@ func (r *request) existing() []name {
 	return filter(r.names, func(n name) bool { return n.path != "" && !r.runs(n.path) })
 }
 
+// firstOutput returns the name of the first file that the request asks to have made, or nothing.
+func (r *request) firstOutput() string {
+	for _, n := range r.names {
+		if n.role == roleOutput {
+			return n.text
+		}
+	}
+	return ""
+}
+
 // runs reports whether one of the request's commands runs a file as its script.
 func (r *request) runs(file string) bool {
 	return slices.ContainsFunc(r.commands, func(c command) bool { return c.script == file })
