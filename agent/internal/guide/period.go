@@ -24,11 +24,9 @@ var (
 	openEnded  = lazyPattern(`\b(before|after|since|until|till|up to|onwards?|from)\b|[以之][前后来]|[日号月年][前后起]|截[至止]`)
 )
 
-var (
-	// partOfYear matches a quarter or a half, with the year before or after it.
-	partOfYear = lazyPattern(`(?:(\d{4}) ?年? ?的?)?(?:\bq([1-4])\b|第?([一二三四1-4])季度|\b(first|second|third|fourth) quarter|` +
-		`([上下])半年|\b(first|second) half(?: of the year)?)(?: (?:of )?(\d{4}))?`)
-)
+// partOfYear matches a quarter or a half, with the year before or after it.
+var partOfYear = lazyPattern(`(?:(\d{4}) ?年? ?的?)?(?:\bq([1-4])\b|第?([一二三四1-4])季度|\b(first|second|third|fourth) quarter|` +
+	`([上下])半年|\b(first|second) half(?: of the year)?)(?: (?:of )?(\d{4}))?`)
 
 // withMonths spells each quarter or half of the calendar year as a range of months.
 func withMonths(words string) string {
