@@ -15,6 +15,9 @@ import (
 // lockTimeout is how long a call waits for other calls that are using the index.
 const lockTimeout = 2 * time.Minute
 
+// olderTimeout is how long the first call waits for an earlier release to finish with its index.
+const olderTimeout = 30 * time.Second
+
 // A storage is where an index is kept: in a file or in memory. One call uses it at
 // a time. The file is open only while its lock is held, so a damaged one can be
 // deleted without another process having it open.
@@ -67,13 +70,14 @@ func (s *storage) use(ctx context.Context, fn func(*index.Tx) error) (rebuilt bo
 		return false, err
 	}
 	defer lock.Release()
-	s.succeedOlder()
+	s.succeedOlder(ctx)
 	fnErr, indexErr := s.useFile(fn)
 	rebuilt = index.Damaged(indexErr)
 	if rebuilt {
 		if err := index.Remove(s.path); err != nil {
 			return rebuilt, s.unusable(err)
 		}
+		s.succeedOlder(ctx)
 		fnErr, indexErr = s.useFile(fn)
 	}
 	if indexErr != nil {
@@ -82,12 +86,13 @@ func (s *storage) use(ctx context.Context, fn func(*index.Tx) error) (rebuilt bo
 	return rebuilt, fnErr
 }
 
-// succeedOlder starts a new index with the vectors of an earlier release's, which were paid for. It then deletes
-// that one, which would keep the text of deleted files for good. A failure costs only the embedding, and is ignored.
-func (s *storage) succeedOlder() {
-	if _, err := os.Stat(s.path); err == nil {
-		return
-	}
+// succeedOlder takes over the vectors of an earlier release's index, which were paid for. It then deletes that one,
+// which would keep the text of deleted files for good. After a failure the older index stays, for the next call.
+func (s *storage) succeedOlder(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, olderTimeout)
+	defer cancel()
+	_, err := os.Stat(s.path)
+	isFirst := err != nil // This call would embed everything again, so it is worth waiting.
 	for _, path := range s.older {
 		if _, err := os.Stat(path); err != nil {
 			continue
@@ -96,8 +101,8 @@ func (s *storage) succeedOlder() {
 		if err != nil {
 			continue
 		}
-		if lock.Try() {
-			_ = index.CopyVectors(s.path, path)
+		locked := lock.Try() || (isFirst && lock.Acquire(ctx) == nil)
+		if locked && index.CopyVectors(s.path, path) == nil {
 			_ = index.Remove(path)
 		}
 		lock.Close()

@@ -64,17 +64,39 @@ func (t *Tx) SetVector(model, text string, v Vector) {
 }
 
 // CopyVectors adds to the index at path the vectors of an older one. They go by their text, so they hold in any version.
+// Of a damaged older index it takes those before the damage, so without an error there is nothing more to be had.
 func CopyVectors(path, older string) error {
-	x, err := Open(path)
+	from, err := Open(older)
 	if err != nil {
 		return err
 	}
-	defer x.Close()
-	if _, err := x.db.Exec(`ATTACH ? AS older`, older); err != nil {
+	defer from.Close()
+	to, err := Open(path)
+	if err != nil {
 		return err
 	}
-	return x.Use(func(t *Tx) error {
-		t.exec(`INSERT OR IGNORE INTO main.vectors SELECT hash, model, vector FROM older.vectors`)
+	defer to.Close()
+	return to.Use(func(t *Tx) error {
+		if err := t.addVectors(from); !Damaged(err) {
+			return err
+		}
 		return nil
 	})
+}
+
+// addVectors returns only the errors of the index that it reads.
+func (t *Tx) addVectors(from *Index) error {
+	rows, err := from.db.Query(`SELECT hash, model, vector FROM vectors`)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for !t.Failed() && rows.Next() {
+		var hash, model, vector any
+		if err := rows.Scan(&hash, &model, &vector); err != nil {
+			return err
+		}
+		t.exec(`INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)`, hash, model, vector)
+	}
+	return rows.Err()
 }
