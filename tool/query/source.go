@@ -140,30 +140,6 @@ func (t *source) addFileColumn() {
 	t.columns = append(t.columns, &column{name: fileColumn, source: t})
 }
 
-// noteParts passes on what was guessed about the files. Of many files, it gives a few notes of each kind.
-func (e *execution) noteParts(t *source) {
-	const mostOfAKind = 3
-	var kinds []string
-	files := map[string][]string{}
-	for _, p := range t.parts {
-		for _, note := range p.sheet.Notes {
-			kind := note[:strings.IndexAny(note+":", ":0123456789")]
-			if files[kind] == nil {
-				kinds = append(kinds, kind)
-			}
-			files[kind] = append(files[kind], p.path)
-			if len(files[kind]) <= mostOfAKind {
-				e.note("%s: %s", display.Quote(p.path), note)
-			}
-		}
-	}
-	for _, kind := range kinds {
-		if more := files[kind][min(len(files[kind]), mostOfAKind):]; len(more) > 0 {
-			e.note("A note like %s also applies to %s.", quote(kind), display.Some(more, mostOfAKind))
-		}
-	}
-}
-
 // preview shows the columns and the first rows, for an error.
 func (t *source) preview() string {
 	const mostRows, cellWidth = 3, 40

@@ -170,3 +170,17 @@ func TestOnlyASheetInUseIsPointedTo(t *testing.T) {
 	b.want("SELECT a FROM 'b.xlsx'", `[[1]]`, "The others are Sheet3;")
 	b.fails("invalid_argument", sql("SELECT * FROM 'b.xlsx!Sheet2'"), "empty")
 }
+
+func TestANoteOnSeveralFilesIsSaidOnce(t *testing.T) {
+	b := inMemory(t)
+	for i := 1; i <= 5; i++ {
+		b.put(fmt.Sprintf("%d.csv", i), fmt.Sprintf("Sales,\nk,n\na,%d\n其中：b,0\n合计,%[1]d\n", max(i, 2)))
+	}
+	text := b.want(`SELECT SUM(n) FROM '*.csv'`, `[[16]]`,
+		"1.csv, 2.csv, 3.csv, 4.csv, 5.csv: Left out above the table: row 1 (Sales).",
+		"Left out as a total: in 1.csv, 2.csv, row 5 (合计, 2); in 3.csv, row 5 (合计, 3); in 4.csv, row 5 (合计, 4).\n",
+		"also applies to 5.csv.")
+	if strings.Count(text, "Note: ") != 4 {
+		t.Errorf("want four notes:\n%s", text)
+	}
+}
