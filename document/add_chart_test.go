@@ -24,6 +24,25 @@ func (d *desk) part(file, name string) string {
 	return string(source)
 }
 
+func TestAnAddedChartNamesTheRowsOfAMergedCell(t *testing.T) {
+	d := newDesk(t, nil)
+	data := d.render("a.docx", "| k | n |\n|---|---|\n| East | 1 |\n| COVERED | 2 |\n\nEnd")
+	const body = "word/document.xml"
+	if _, err := d.ws.WriteFile(t.Context(), "a.docx", data); err != nil {
+		t.Fatal(err)
+	}
+	source := d.part("a.docx", body)
+	end := strings.Index(source, "COVERED") + len("COVERED")
+	cell := source[strings.LastIndex(source[:end], "</w:tcPr>"):end]
+	data = changed(t, data, body, cell, "<w:vMerge/>"+strings.TrimSuffix(cell, "COVERED"))
+	if _, err := d.ws.WriteFile(t.Context(), "a.docx", data); err != nil {
+		t.Fatal(err)
+	}
+	d.want("read_file", args{"file_path": "a.docx"}, "| ↑ | 2 |")
+	d.want("edit_file", args{"file_path": "a.docx", "old_str": "End", "new_str": "```chart\ntype: bar\n```\nEnd"},
+		"+| East | 2 |")
+}
+
 func TestAnEditAddsTablesAndCharts(t *testing.T) {
 	d := templateDesk(t)
 	d.written(args{"file_path": "a.docx", "template": "t.dotx", "content": "封面\n\n此处填写。\n\n结语"})

@@ -18,6 +18,7 @@ func isExportedChart(b markdown.Block) bool {
 type redrawer struct{ drawn int }
 
 // choose keeps the drawing if that shows all of the data, and otherwise the table.
+// It keeps both where the source gave figures that the drawing does not.
 func (r *redrawer) choose(c *content, blocks []markdown.Block) (kept []markdown.Block) {
 	note := func(sentence string) {
 		if !slices.Contains(c.Notes, sentence) {
@@ -29,7 +30,10 @@ func (r *redrawer) choose(c *content, blocks []markdown.Block) (kept []markdown.
 		case !c.laidOut || i == 0 || blocks[i-1].Kind != markdown.Table || !isExportedChart(b):
 			kept = append(kept, b)
 		case chart.DrawsAll(b) && chart.CheckCount(r.drawn+1) == nil:
-			kept[len(kept)-1] = b
+			if !strings.Contains(b.Text, officetext.ValuesShown) || chart.WritesValues(b) {
+				kept = kept[:len(kept)-1]
+			}
+			kept = append(kept, b)
 			r.drawn++
 			note("Charts are drawn anew from their data, with other colours and scales.")
 		default:

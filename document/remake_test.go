@@ -120,6 +120,56 @@ func TestPlainChartsAreDrawnAgain(t *testing.T) {
 	}
 }
 
+func TestARedrawnChartFollowsItsNumberFormats(t *testing.T) {
+	const part, general = "word/charts/chart1.xml", "<c:formatCode>General</c:formatCode>"
+	d := newDesk(t, nil)
+	chartOf := func(kind string) []byte {
+		data := d.render("a.docx", "| k | n |\n|---|---|\n| FIRST | 777 |\n| b | -2 |\n\n```chart\ntype: "+kind+"\n```\n")
+		return changed(t, data, part, ">777<", ">0.33333333333333331<")
+	}
+	for code, label := range map[string]string{
+		"0.0%": " 33.3% ", "General": " 0.3333333333 ", "0.0&quot;%&quot;": " -2.0% ", `0.0\m;[Red]-0.0\m`: " -2.0m ",
+	} {
+		data := changed(t, chartOf("bar"), part, general, "<c:formatCode>"+code+"</c:formatCode>")
+		linked := changed(t, data, part, `sourceLinked="0"`, `sourceLinked="1"`)
+		own := changed(t, chartOf("bar"), part, `formatCode="General"`, `formatCode="`+code+`"`)
+		for _, source := range [][]byte{linked, own} {
+			text, _ := d.remade("a.docx", source, "b.pdf")
+			hasAll(t, strings.Join(strings.Fields(text), " ")+" ", label)
+			text, _ = d.remade("a.docx", source, "b.docx")
+			hasAll(t, text, "| FIRST | 0.333333333333333 |\n| b | -2 |") // Only the label is rounded.
+		}
+	}
+
+	for _, c := range []struct{ code, stored, want string }{
+		{"m月", "46023.0", "2026-01-01"},
+		{"h:mm", "0.375", "09:00"},
+		{"[h]:mm", "1.5", "36:00"},
+		{"0%", "0.05", "5%"},
+		{"@", "*a* x^2^ &lt;b&gt; a|b", "*a* x^2^ <b> a|b"},
+	} {
+		data := changed(t, chartOf("line"), part, "strRef>", "numRef>")
+		data = changed(t, data, part, "<c:strCache>", "<c:numCache><c:formatCode>"+c.code+"</c:formatCode>")
+		data = changed(t, changed(t, data, part, "</c:strCache>", "</c:numCache>"), part, "FIRST", c.stored)
+		text, _ := d.remade("a.docx", data, "b.txt")
+		hasAll(t, text, c.want+"\t0.33")
+	}
+
+	_, notes := d.remade("a.docx", changed(t, chartOf("line"), part, `<c:pt idx="1"`, `<c:pt idx="2"`), "b.pdf")
+	hasAll(t, notes, "table of its data") // The line has a hole.
+	deck := d.render("a.pptx", "| k | n |\n|---|---|\n| FIRST | 1 |\n\n```chart\ntype: bar\n```\n")
+	text, _ := d.remade("a.pptx", changed(t, deck, "ppt/charts/chart1.xml", "FIRST", "*a* x^2^"), "b.txt")
+	hasAll(t, text, "*a* x^2^\t1")
+
+	pie := d.render("a.docx", "| k | n |\n|---|---|\n| a | 777 |\n| b | 223 |\n\n```chart\ntype: pie\n```\n")
+	for showsValues, count := range map[string]int{"0": 1, "1": 2} { // The document has a table of its own.
+		text, _ := d.remade("a.docx", changed(t, pie, part, `showVal val="0"`, `showVal val="`+showsValues+`"`), "b.pdf")
+		if strings.Count(text, "777") != count || !strings.Contains(text, "77.7%") {
+			t.Errorf("want the pie, and its amount %d times:\n%s", count, text)
+		}
+	}
+}
+
 func TestRemadeWordFileKeepsPagesAndAlignment(t *testing.T) {
 	const body = "word/document.xml"
 	d := newDesk(t, nil)

@@ -9,10 +9,14 @@ package chart
 
 import (
 	"fmt"
+	"math"
+	"strconv"
+	"strings"
 
 	"github.com/kidglove/kidglove/document/internal/markdown"
 	"github.com/kidglove/kidglove/internal/fault"
 	"github.com/kidglove/kidglove/internal/table"
+	"github.com/kidglove/kidglove/internal/table/numfmt"
 )
 
 // A Chart is what is to be drawn.
@@ -42,6 +46,9 @@ type series struct {
 	column int          // in the table, from 0
 	values []table.Cell // one for each category; any but a Number is a gap
 	format string       // an Excel number format, or "" for General
+
+	labelFormat string   // the block's own, or ""
+	labels      []string // what is written at each value
 }
 
 // New returns the chart of a block of the kind [markdown.Chart].
@@ -69,7 +76,37 @@ func FromCells(block string, rows [][]table.Cell) (*Chart, error) {
 	if err := c.read(rows, s.columns); err != nil {
 		return nil, err
 	}
+	for i := range c.series {
+		c.series[i].label(s.formats)
+	}
 	return c, nil
+}
+
+// label words the values as the table has them, or in the column's format. They are still drawn exactly.
+func (s *series) label(formats []string) {
+	var format *numfmt.Format
+	if s.column <= len(formats) {
+		format = numfmt.Parse(formats[s.column-1])
+		if format.IsForNumbers() {
+			s.labelFormat = formats[s.column-1]
+		}
+	}
+	for _, v := range s.values {
+		text := v.Text
+		switch {
+		case !isNumber(v) || s.labelFormat == "":
+		case strings.EqualFold(s.labelFormat, "General"):
+			const digits = 10 // as many as General shows
+			text = format.Show(v.Number)
+			if math.Abs(v.Number) < math.Pow10(digits) {
+				short, _ := strconv.ParseFloat(strconv.FormatFloat(v.Number, 'g', digits, 64), 64)
+				text = strconv.FormatFloat(short, 'f', -1, 64)
+			}
+		default:
+			text = format.Show(v.Number)
+		}
+		s.labels = append(s.labels, table.Trim(text))
+	}
 }
 
 // Check returns the notes of all the charts in a document, or the error of the first that
@@ -154,4 +191,10 @@ func (c *Chart) notef(format string, args ...any) {
 func DrawsAll(b markdown.Block) bool {
 	c, err := New(b)
 	return err == nil && len(c.rows) == len(b.Rows)-1 && len(c.series) == len(b.Rows[0])-1
+}
+
+// WritesValues reports whether the drawing of a chart block gives each value in figures. A pie gives only shares.
+func WritesValues(b markdown.Block) bool {
+	c, err := New(b)
+	return err == nil && c.kind != pie && c.showsValues()
 }

@@ -139,6 +139,7 @@ func (p part) oneSeries(i int, s series) string {
 
 // labels returns what is written at each bar, point or slice.
 func (p part) labels(s series, format, position string) string {
+	format = cmp.Or(s.labelFormat, format)
 	if p.kind != pie && !p.showsValues() {
 		return ""
 	}

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/width"
-
-	"github.com/kidglove/kidglove/internal/table"
 )
 
 // This file has the choices that a native chart and a drawn one share.
@@ -155,7 +152,7 @@ func (c *Chart) showsValues() bool {
 		room = c.barThickness()
 	}
 	for _, s := range c.series {
-		if slices.ContainsFunc(s.values, func(v table.Cell) bool { return estimate(v.Text) > room }) {
+		if widest(s.labels, estimate) > room {
 			return false
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/kidglove/kidglove/internal/table"
 )
 
 // A plot is the part of a drawing between its axes.
@@ -85,14 +83,14 @@ func (p plot) drawSideLabels() {
 	p.bottom -= lineHeight + padding
 	beyond := widest(p.ticks(), p.measure) / 2
 	for _, s := range p.series {
-		for _, v := range s.values {
+		for j, v := range s.values {
 			if !p.labelled || !isNumber(v) {
 				continue
 			}
 			if v.Number < 0 {
-				p.left = max(p.left, end+2*padding+p.measure(v.Text))
+				p.left = max(p.left, end+2*padding+p.measure(s.labels[j]))
 			} else {
-				beyond = max(beyond, padding+p.measure(v.Text))
+				beyond = max(beyond, padding+p.measure(s.labels[j]))
 			}
 		}
 	}
@@ -161,12 +159,12 @@ func (p plot) drawBars(i int, s series) {
 		}
 		from := float64(j) + thickness*(barGap/2+float64(i))
 		p.fillBox(p.at(from, 0), p.at(from+thickness, v.Number), color(i))
-		p.drawValue(v, p.at(from+thickness/2, v.Number), v.Number < 0)
+		p.drawValue(s.labels[j], p.at(from+thickness/2, v.Number), v.Number < 0)
 	}
 }
 
 // drawValue writes a value beside the end of its bar or its point: above or to the right, unless it goes back.
-func (p plot) drawValue(v table.Cell, at Point, back bool) {
+func (p plot) drawValue(label string, at Point, back bool) {
 	if !p.labelled {
 		return
 	}
@@ -180,7 +178,7 @@ func (p plot) drawValue(v table.Cell, at Point, back bool) {
 		at.Y -= away * (lineHeight/2 + 2)
 		anchor = anchorMiddle
 	}
-	p.write([]string{table.Trim(v.Text)}, at, anchor, ink)
+	p.write([]string{label}, at, anchor, ink)
 }
 
 func (p plot) drawLine(i int, s series) {
@@ -198,8 +196,8 @@ func (p plot) drawLine(i int, s series) {
 		if p.showsMarkers() {
 			p.on.Stroke([]Point{at, at}, p.markerSize(), color(i))
 		}
-		at.X += s.sideOf(j) * (p.measure(v.Text)/2 + 1)
-		p.drawValue(v, at, s.dipsAt(j))
+		at.X += s.sideOf(j) * (p.measure(s.labels[j])/2 + 1)
+		p.drawValue(s.labels[j], at, s.dipsAt(j))
 	}
 }
 

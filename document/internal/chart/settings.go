@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/kidglove/kidglove/internal/fault"
@@ -10,7 +11,8 @@ import (
 type settings struct {
 	kind    kind
 	title   string
-	columns string // as written, since only the table can tell a comma in a name from one between names
+	columns string   // as written, since only the table can tell a comma in a name from one between names
+	formats []string // of the labels, for each column after the first
 }
 
 const usage = `a chart block has the line "type: bar", "type: line" or "type: pie", and may have ` +
@@ -31,7 +33,7 @@ func parseSettings(block string) (settings, error) {
 		}
 		name, value := cutAtColon(text)
 		key = strings.ToLower(strings.TrimSpace(name))
-		if key != "type" && key != "title" && key != "columns" {
+		if key != "type" && key != "title" && key != "columns" && key != "formats" {
 			return settings{}, fault.Invalid.Errorf("%.40q is not a setting of a chart; %s", text, usage)
 		}
 		if _, repeated := values[key]; repeated {
@@ -43,6 +45,10 @@ func parseSettings(block string) (settings, error) {
 		kind:    kind(strings.ToLower(unquoted(values["type"]))),
 		title:   oneLine(unquoted(values["title"])),
 		columns: values["columns"],
+	}
+	if json.Unmarshal([]byte("["+values["formats"]+"]"), &s.formats) != nil {
+		return settings{}, fault.Invalid.Errorf(`a chart's formats are Excel's number formats in double quotes, ` +
+			`one for each column after the first, as in formats: "0.0%%", "#,##0"`)
 	}
 	switch s.kind {
 	case bar, line, pie:

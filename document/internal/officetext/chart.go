@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/kidglove/kidglove/document/internal/markdown"
 	"github.com/kidglove/kidglove/document/internal/ooxml"
+	"github.com/kidglove/kidglove/internal/table/numfmt"
 )
 
 // Chart renders a chart part: its titles, for each series a table of the values that it has stored,
@@ -35,7 +37,7 @@ func (p *Part) Chart(ctx context.Context) (string, error) {
 		data[n.Attr("id")] = n
 	}
 	for i, series := range slices.Concat(p.Root.Find("ser"), plot.Find("series")) {
-		name := cmp.Or(p.label(series.Child("tx")), fmt.Sprint("Series ", i+1))
+		name := p.seriesName(series, i)
 		if strings.HasPrefix(series.Parent.Name, "filtered") || series.Attr("hidden") == "1" {
 			name = HiddenStart + name + HiddenEnd
 		}
@@ -60,6 +62,18 @@ func (p *Part) Chart(ctx context.Context) (string, error) {
 		break
 	}
 	return out.String(), nil
+}
+
+func (p *Part) seriesName(series *ooxml.Node, i int) string {
+	return cmp.Or(p.name(p.label(series.Child("tx"))), fmt.Sprint("Series ", i+1))
+}
+
+// name returns a category or the name of a series for a table's cell.
+func (p *Part) name(text string) string {
+	if strings.Contains(p.Signs, "<") {
+		text = strings.ReplaceAll(text, `<\!--`, "<!--")
+	}
+	return markdown.EscapeOnly(text, p.Signs)
 }
 
 func axisName(axis *ooxml.Node) string {
@@ -102,7 +116,7 @@ func (p *Part) series(name string, series, data *ooxml.Node) string {
 	var out strings.Builder
 	out.WriteString(markdown.Row(header) + markdown.Separator(len(header)))
 	for _, at := range slices.Sorted(maps.Keys(rows)) {
-		cells := []string{cmp.Or(categories[at], strconv.Itoa(at+1))}
+		cells := []string{cmp.Or(p.name(categories[at]), strconv.Itoa(at+1))}
 		for _, column := range columns {
 			cells = append(cells, column[at])
 		}
@@ -163,16 +177,16 @@ func (p *Part) categories(data *ooxml.Node) map[int]string {
 
 // points returns the values or categories of a series, by index.
 func (p *Part) points(data *ooxml.Node) map[int]string {
-	dated := holdsDates(data)
+	code := timeFormat(data)
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
-	if dated && uses1904(p.Root) {
+	if code != "" && uses1904(p.Root) {
 		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
 	values := map[int]string{}
 	for _, point := range data.Find("pt") {
 		value := Clean(cmp.Or(point.ChildText("v"), strings.TrimSpace(point.Text)))
-		if days, err := strconv.Atoi(value); dated && err == nil {
-			value = epoch.AddDate(0, 0, days).Format(time.DateOnly)
+		if days, err := strconv.ParseFloat(value, 64); code != "" && err == nil && days >= 0 && days <= lastDay {
+			value = timeOf(days, epoch, code)
 		}
 		if point.Parent.Name != "strCache" && point.Parent.Name != "strLit" {
 			value = rounded(value)
@@ -191,14 +205,36 @@ func rounded(value string) string {
 	return strconv.FormatFloat(number, 'g', 15, 64)
 }
 
-// holdsDates reports whether the number format of the data shows a year, or a month and a day.
-func holdsDates(data *ooxml.Node) bool {
+// lastDay is the last day of the year 9999.
+const lastDay = 2958465
+
+// timeFormat returns the number format of the data in lower case if it is for dates or times, or else "".
+func timeFormat(data *ooxml.Node) string {
 	formats := data.Find("formatCode")
-	if len(formats) == 0 {
-		return false
+	if len(formats) == 0 || !numfmt.Parse(formats[len(formats)-1].Text).IsForTimes() {
+		return ""
 	}
-	code := strings.ToLower(formats[len(formats)-1].Text)
-	return strings.Contains(code, "yy") || (strings.Contains(code, "m") && strings.Contains(code, "d"))
+	return strings.ToLower(formats[len(formats)-1].Text)
+}
+
+// timeOf returns a count of days as a date, or as hours and minutes if its format shows no date.
+func timeOf(days float64, epoch time.Time, code string) string {
+	const day = 24 * 60 * 60
+	seconds := int64(math.Round(days * day))
+	date := epoch.AddDate(0, 0, int(seconds/day)).Format(time.DateOnly)
+	isClock := strings.ContainsAny(code, "hs") && !strings.ContainsAny(code, "yd")
+	isDuration := isClock && (strings.Contains(code, "[h") || strings.Contains(code, "[m") || strings.Contains(code, "[s"))
+	if !isDuration {
+		seconds %= day
+	}
+	clock := strings.TrimSuffix(fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), ":00")
+	switch {
+	case isDuration, isClock && days < 1:
+		return clock
+	case seconds == 0:
+		return date
+	}
+	return date + " " + clock
 }
 
 // uses1904 reports whether a chart counts its days from 1904.

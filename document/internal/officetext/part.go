@@ -23,6 +23,9 @@ type Part struct {
 	file      *ooxml.Package
 	Root      *ooxml.Node
 	Relations map[string]ooxml.Relation // by ID
+
+	// Signs are escaped in the names of a chart's table, since Markdown would take them for marks.
+	Signs string
 }
 
 // Load parses a part and its relations.

@@ -242,6 +242,7 @@ func (s *slide) graphic(ctx context.Context, data *ooxml.Node) (string, error) {
 			return "", err
 		}
 		if s.exporting {
+			chart.Signs = "^~" // The others are escaped with the rest of the text.
 			return chart.ExportChart(ctx)
 		}
 		return chart.Chart(ctx)

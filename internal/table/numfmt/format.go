@@ -69,6 +69,16 @@ func (f *Format) IsForNumbers() bool {
 	return find(pieces, "0", "#", "?", "general") >= 0 && find(pieces, "date") < 0
 }
 
+// IsPercent reports whether the format shows a hundred times the number. A sign in quotes, as in 0"%", is only text.
+func (f *Format) IsPercent() bool {
+	return len(f.sections) > 0 && find(f.sections[0].pieces, "%") >= 0
+}
+
+// IsForTimes reports whether the format shows a date, a time of day or a duration.
+func (f *Format) IsForTimes() bool {
+	return len(f.sections) > 0 && find(f.sections[0].pieces, "date") >= 0
+}
+
 // Show returns a finite number as the format shows it, without colours and without the characters that fill a cell.
 // It returns "" if the format hides the number, or has no section for it that can be shown.
 func (f *Format) Show(x float64) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kidglove/kidglove/document/internal/chart"
 	"github.com/kidglove/kidglove/document/internal/markdown"
+	"github.com/kidglove/kidglove/document/internal/officetext"
 	"github.com/kidglove/kidglove/document/internal/ooxml"
 	"github.com/kidglove/kidglove/internal/fault"
 )
@@ -45,6 +46,7 @@ func (ed *editor) makeCharts(w window, entries []entry) error {
 			rule := strings.TrimSpace(markdown.Separator(len(cellsOf(rows[0]))))
 			table := strings.Join(slices.Insert(rows, 1, rule), "\n")
 			block.Rows = markdown.Parse(passingMarks().ReplaceAllString(table, ""))[0].Rows
+			nameMerged(block.Rows)
 		}
 		c, err := chart.New(block)
 		if err != nil {
@@ -54,6 +56,20 @@ func (ed *editor) makeCharts(w window, entries []entry) error {
 		ed.notes = append(ed.notes, c.Notes...)
 	}
 	return nil
+}
+
+// nameMerged gives a category or a heading that a merged cell covers the text of that cell, in place of its arrow.
+func nameMerged(rows [][]markdown.Cell) {
+	for i, row := range rows {
+		for j, cell := range row {
+			switch text := markdown.Plain(cell.WithStrikeMarks()); {
+			case j == 0 && i > 0 && text == officetext.MergedUp:
+				row[j] = rows[i-1][j]
+			case i == 0 && j > 0 && text == officetext.MergedLeft:
+				row[j] = row[j-1]
+			}
+		}
+	}
 }
 
 // lastTable returns the rows of the last table in some entries of a window, or else before the window.

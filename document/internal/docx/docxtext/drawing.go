@@ -149,6 +149,7 @@ func figure(ctx context.Context, p *ooxml.Package, name string, redraw bool) (st
 		return part.Diagram(), nil
 	}
 	if redraw {
+		part.Signs = "\\*_`[]<&~^$" // A row escapes its own bars.
 		return part.ExportChart(ctx)
 	}
 	return part.Chart(ctx)
