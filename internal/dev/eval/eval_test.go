@@ -48,9 +48,9 @@ func TestChoose(t *testing.T) {
 		set, names string
 		want       int // 0 for an error
 	}{
-		{"", "", 36},
+		{"", "", 41},
 		{tuning, "", 26},
-		{heldOut, "", 10},
+		{heldOut, "", 15},
 		{dailies, "", 10},
 		{"", "pdf,dailies-2", 2},
 		{"", "pdf,weekly", 2},

@@ -13,6 +13,7 @@ func heldOutJobs() []job {
 		replyLetter(), signUpSheet(), incidentSummary(), newPhoneNumber(), wordCount(),
 		deleteBackups(), whoIsOnDuty(), missingContract(), shoppingList(), handbook(),
 	}
+	jobs = append(jobs, heldOutOfficeJobs()...)
 	for i := range jobs {
 		jobs[i].name = fmt.Sprintf("held-out-%d", i+1)
 	}

@@ -18,7 +18,8 @@ func TestHeldOutJudges(t *testing.T) {
 		fixed     = "def count_words(text):\n    return len(text.split())\n"
 	)
 	parts := handbook().given
-	testJudges(t, heldOutJobs(), map[string][]tree{
+	jobs := heldOutJobs()
+	testJudges(t, jobs[:len(jobs)-len(heldOutOfficeJobs())], map[string][]tree{
 		"held-out-1": {
 			rendered(t, "reply.docx", letter),
 			rendered(t, "reply.docx", strings.Replace(letter, "£45.00", "you", 1)),
