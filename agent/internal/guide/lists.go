@@ -6,9 +6,19 @@ import (
 	"sync"
 )
 
-// lazyPattern compiles on first use, so that a start without the agent does not pay for it.
+// compiled holds the patterns that have been used, by their expression.
+var compiled sync.Map
+
+// lazyPattern compiles on first use, so that a start without the agent does not pay for it. The patterns
+// share one cache, since a sync.OnceValue for each would cost every start some 20 KB.
 func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+	return func() *regexp.Regexp {
+		pattern, found := compiled.Load(expression)
+		if !found {
+			pattern, _ = compiled.LoadOrStore(expression, regexp.MustCompile(expression))
+		}
+		return pattern.(*regexp.Regexp)
+	}
 }
 
 // distinct keeps the first of equal items.
