@@ -46,11 +46,11 @@ func (l *limits) table() []limit {
 		{"glob-paths", "1000", "paths that glob returns", amount(&l.call.GlobPaths, nil)},
 		{"grep-hits", "100", "lines or files that grep returns", amount(&l.call.GrepHits, nil)},
 		{"argument-bytes", "16MiB", "arguments of one call", amount(&l.call.ArgumentBytes, byteUnits())},
-		{"image-bytes", "5MiB", "an image that read_file returns", amount(&l.call.ImageBytes, byteUnits())},
+		{"image-bytes", "5MiB", "the images of one read_file", amount(&l.call.ImageBytes, byteUnits())},
 		{"file-bytes", "256MiB", "a file that is edited or written", amount(&l.workspace.FileBytes, byteUnits())},
 		{"document-bytes", "100MiB", "a document that is read", amount(&l.document.FileBytes, byteUnits())},
 		{
-			"unpacked-bytes", "1GiB", "what a Word, Excel or PowerPoint file unpacks to",
+			"unpacked-bytes", "1GiB", "what an Office file or a .zip unpacks to",
 			amount(&l.document.UnpackedBytes, byteUnits()),
 		},
 		{
