@@ -205,9 +205,14 @@ func TestAGuidedQueryThatWouldIgnorePartOfTheRequestIsNotDone(t *testing.T) {
 		model   *fields
 		reason  string
 	}{
-		{"Add up the west in sales.csv", totalling("only", `"yes"`), "none of the table's values"},
-		{"Add up West over 100 in sales.csv", totalling(), `"West", which is no value`},
-		{"How many rows of sales.csv are overdue?", querying("calculate", `["count"]`), "overdue"},
+		{"Add up the west in sales.csv", totalling("west", `"condition"`), `"west", which is no value`},
+		{"Add up West over 100 in sales.csv", totalling(), `"west", which is no value`},
+		{"How many rows of sales.csv are overdue?", querying("calculate", `["count"]`, "are overdue", `"condition"`), "overdue"},
+		{"费用.csv 里老报销人一共多少钱", totalling("老报销人", `"condition"`), "老报销人"},
+		{"Add up the rows of sales.csv that are North or over 200", totalling(), `by "or"`},
+		{"费用.csv 里上海的金额合计", totalling("上海", `"condition"`), `"上海"`},
+		{"Add up North in sales.csv, in euros", totalling("euros", `"calculation"`), `cannot work "euros" into`},
+		{"Reconcile sales.csv with paid.csv for exports", querying("exports", `"condition"`), "exports"},
 		{"费用.csv 里销售部一共花了多少", totalling(), "销售部"},
 		{"Which rows of sales.csv are above average?", listing(), "something else"},
 		{"Total 费用.csv by the 楼层 of dup.csv", totalling(), "just one row"},
@@ -228,6 +233,34 @@ func TestAGuidedQueryThatWouldIgnorePartOfTheRequestIsNotDone(t *testing.T) {
 			}
 			if !maps.Equal(contents(t, dir), ledgers) {
 				t.Error("the files changed")
+			}
+		})
+	}
+}
+
+func TestAGuidedQueryNamesTheWordsThatItDidNotUse(t *testing.T) {
+	for request, unused := range map[string]string{
+		"Please tell me the total amount for each region in sales.csv, highest first": "",
+		"Add up sales.csv except North, from 2026-01 to 2026-02":                      "",
+		"帮我算一下 费用.csv 里每个部门的平均金额，从高到低排":                                               "",
+		"My boss is waiting, so add up the takings in sales.csv":                      `"boss is waiting", "takings".`,
+		"Add up North in sales.csv except refunds":                                    `"except refunds".`,
+		"Add up sales.csv where the region is blank":                                  `"region is blank".`,
+		"开会要用，费用.csv 里研发部的开销合计":                                                       "“开会要用”、“开销”。",
+	} {
+		t.Run(request, func(t *testing.T) {
+			model := totalling()
+			a, _ := guided(t, model, ledgers)
+			outcome, err := a.Run(t.Context(), request)
+			_, english, _ := strings.Cut(outcome.Answer, "These words were not used: ")
+			_, chinese, _ := strings.Cut(outcome.Answer, "这些词没有用到：")
+			named, _, _ := strings.Cut(english+chinese, "\n")
+			if err != nil || named != unused {
+				t.Errorf("got %v and this, want %q named:\n%s", err, unused, outcome.Answer)
+			}
+			last := model.requests[len(model.requests)-1]
+			if asked := strings.Contains(string(last.Schema), "synonym"); asked != (unused != "") {
+				t.Errorf("the last question had the schema %s", last.Schema)
 			}
 		})
 	}

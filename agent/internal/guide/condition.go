@@ -16,8 +16,7 @@ import (
 // A condition is a test that rows must pass, or the figures of groups.
 type condition struct {
 	term
-	onGroups  bool
-	isSimilar bool // the model chose its value for words that differ from it
+	onGroups bool
 }
 
 // take blanks a text out of the request's words, so that it is not read again as something else.
@@ -159,7 +158,7 @@ func (q *planner) chooseSimilarValue(ctx context.Context, c column) error {
 		return err
 	}
 	test := term{c.name + " = " + chosen, quoteName(c.name) + " = " + quoteText(chosen)}
-	q.conditions = append(q.conditions, condition{term: test, isSimilar: true})
+	q.conditions = append(q.conditions, condition{term: test})
 	return nil
 }
 

@@ -15,6 +15,8 @@ type plan struct {
 	sortBy     term   // none if the order is the table's, or the groups'
 	ascending  bool
 	top        int // how many ranks are kept; zero for all
+
+	unused []string // the request's phrases that the plan does not account for
 }
 
 // A term is an expression in SQL, with its name in words.

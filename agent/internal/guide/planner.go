@@ -33,12 +33,12 @@ func (j *job) makePlan(ctx context.Context, from relation, asked string, isResul
 	q.takeDecimals()
 	steps := []func(context.Context) error{
 		q.checkTopics, q.chooseMeasures, q.chooseGroups,
-		q.chooseValues, q.choosePeriods, q.chooseBounds, q.checkLimits, q.chooseOrder,
+		q.chooseValues, q.choosePeriods, q.chooseBounds, q.checkPeriods, q.chooseOrder,
 	}
 	if isResult {
 		steps = []func(context.Context) error{q.chooseValues, q.choosePeriods, q.chooseBounds}
 	}
-	for _, step := range steps {
+	for _, step := range append(steps, q.checkUnused) {
 		if err := step(ctx); err != nil {
 			return plan{}, err
 		}
@@ -166,6 +166,11 @@ type dateGroup struct {
 	english, chinese string
 	length           int // of the ISO date's start
 	words            string
+}
+
+// made reports whether a group is of this kind.
+func (g dateGroup) made(group term) bool {
+	return strings.HasSuffix(group.sql, fmt.Sprintf(", 1, %d)", g.length))
 }
 
 func dateGroups() []dateGroup {

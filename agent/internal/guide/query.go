@@ -9,7 +9,8 @@ import (
 )
 
 // The model writes no SQL and copies no figure. It chooses among a table's real columns and values
-// (relation.go, reconcile.go, planner.go and condition.go), and the user is told in words what was computed.
+// (relation.go, reconcile.go, planner.go and condition.go), and the user is told in words what was computed
+// and which words of the request were not used (unused.go).
 
 const (
 	answerRows   = 30   // the most rows that an answer shows
@@ -172,7 +173,7 @@ func (j *job) deliver(ctx context.Context, p plan, output string, others []strin
 		}
 	}
 	found.Rows = first(found.Rows, answerRows)
-	shown := account + "\n\n" + found.markdown(strings.NewReplacer("|", `\|`, "\n", " ").Replace)
+	shown := account + p.describeUnused(&j.request) + "\n\n" + found.markdown(strings.NewReplacer("|", `\|`, "\n", " ").Replace)
 	if found.Total > len(found.Rows) {
 		shown += fmt.Sprintf(j.request.localized("(The first %d of %d rows.)\n", "（前 %d 行，共 %d 行。）\n"),
 			len(found.Rows), found.Total)

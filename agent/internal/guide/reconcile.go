@@ -56,18 +56,23 @@ func (j *job) combine(ctx context.Context, tables []relation) (r relation, isRes
 	default:
 		r, err = j.matching(ctx, material, a, b, comparison == "missing")
 	}
+	r.isComparison = comparison != "together" && comparison != "lookup"
 	return r, comparison == "differences", err
 }
 
-// mentionsComparison reports whether the request has a word for a comparison. Without one the model is not offered it.
-func (r *request) mentionsComparison(comparison string) bool {
-	words := map[string]string{
+// comparisonWords are those by which a request asks for each comparison.
+func comparisonWords() map[string]string {
+	return map[string]string{
 		"missing": `\b(not|no|never|missing|without|lack\w*|absent|yet|un\w+ed|unpaid|only in|new|gone|dropped)\b|n't|` +
 			`[没未缺漏]|不在|新增|少了|多了`,
 		"shared":      `\b(both|also|common|appears?|overlap\w*|as well|too)\b|[都也][有在出]|同时|共同|重合|交集|既`,
 		"differences": `reconcil|differ|match|agree|compar|discrepan|against|changed|核对|对[账一不比]|差[异额别]|不一[致样]|不符|比[对较]|变化`,
-	}[comparison]
-	return regexp.MustCompile(`(?i)` + words).MatchString(r.words())
+	}
+}
+
+// mentionsComparison reports whether the request has a word for a comparison. Without one the model is not offered it.
+func (r *request) mentionsComparison(comparison string) bool {
+	return regexp.MustCompile(`(?i)` + comparisonWords()[comparison]).MatchString(r.words())
 }
 
 var (

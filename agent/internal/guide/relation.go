@@ -14,6 +14,8 @@ type relation struct {
 	rows    int
 	columns []column
 
+	isComparison bool // it is what a comparison of two tables leaves
+
 	// nameOf has, for the key of a table that was joined, the column that says what each key stands for.
 	nameOf map[string]string
 }
