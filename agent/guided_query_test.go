@@ -210,6 +210,7 @@ func TestAGuidedQueryThatWouldIgnorePartOfTheRequestIsNotDone(t *testing.T) {
 		{"How many rows of sales.csv are overdue?", querying("calculate", `["count"]`, "are overdue", `"condition"`), "overdue"},
 		{"费用.csv 里老报销人一共多少钱", totalling("老报销人", `"condition"`), "老报销人"},
 		{"Add up the rows of sales.csv that are North or over 200", totalling(), `by "or"`},
+		{"Add up sales.csv for each branch", totalling(), `no column for "each branch"`},
 		{"费用.csv 里上海的金额合计", totalling("上海", `"condition"`), `"上海"`},
 		{"Add up North in sales.csv, in euros", totalling("euros", `"calculation"`), `cannot work "euros" into`},
 		{"Reconcile sales.csv with paid.csv for exports", querying("exports", `"condition"`), "exports"},

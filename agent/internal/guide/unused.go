@@ -51,7 +51,10 @@ func (q *planner) checkPeriods(context.Context) error {
 	return nil
 }
 
-var onlyOr = lazyPattern(`^(or|或者?)$`)
+var (
+	onlyOr  = lazyPattern(`^(or|或者?)$`)
+	forEach = lazyPattern(`^((per|each) |[各每])`)
+)
 
 // checkUnused has the model say what the words are for that the finished plan does not account for.
 func (q *planner) checkUnused(ctx context.Context) error {
@@ -61,6 +64,9 @@ func (q *planner) checkUnused(ctx context.Context) error {
 	}
 	if slices.ContainsFunc(q.unused, onlyOr().MatchString) {
 		return notDone(`the guided loop can join only the values of one column by "or"; ask for each case by itself`)
+	}
+	if groups := filter(q.unused, forEach().MatchString); len(groups) > 0 && len(q.measures) > 0 && len(q.groups) == 0 {
+		return notDone("%s has no column for %q; name the column in the request", q.from.label, groups[0])
 	}
 	var fields []property
 	for _, phrase := range q.unused {
