@@ -9,8 +9,8 @@ import (
 )
 
 // The model writes no SQL and copies no figure. It chooses among a table's real columns and values
-// (relation.go, reconcile.go, planner.go and condition.go), and the user is told in words what was computed
-// and which words of the request were not used (unused.go).
+// (relation.go, reconcile.go, planner.go, condition.go and bound.go), and the user is told in words what was
+// computed and which words of the request were not used (unused.go).
 
 const (
 	answerRows   = 30   // the most rows that an answer shows
