@@ -27,6 +27,7 @@ var ledgers = folder{
 	"items.csv":   "sku,product,shelf,price\n7,Desk,Big item,100\n8,Lamp,Gadget,20\n9,Pen,Gadget,1\n",
 	"parcels.csv": "id,weight (kg),cost\nP1,6,40\nP2,9,20\nP3,5,10\n",
 	"time.csv":    "billable,hours\nY,1\nN,2\nY,3\n",
+	"工单.csv":      "状态,处理时长(小时)\n处理中,1\n已完成,2\n已完成,4\n",
 	"notes.txt":   "Prices rose.\n",
 }
 
@@ -117,6 +118,7 @@ func TestAGuidedQueryAnswersAndSaysWhatItComputed(t *testing.T) {
 
 		{"Merge m/jan.csv and m/feb.csv", replying("action", `"export"`), "Ann Ann Bo", "all 3 rows"},
 
+		{"工单.csv 的处理时长合计", totalling(), "7", "全部 3 行"},
 		{"What did we pay in parcels.csv?", totalling(), "70", "Total cost"},
 		{"Rows of parcels.csv heavier than 5 kg", listing(), "P1 P2", "weight (kg) > 5"},
 		{"Rows of parcels.csv of 9 kg or more", listing(), "P2", "weight (kg) ≥ 9"},
@@ -244,6 +246,7 @@ func TestAGuidedQueryNamesTheWordsThatItDidNotUse(t *testing.T) {
 		"Please tell me the total amount for each region in sales.csv, highest first": "",
 		"Add up sales.csv except North, from 2026-01 to 2026-02":                      "",
 		"帮我算一下 费用.csv 里每个部门的平均金额，从高到低排":                                               "",
+		"费用.csv 里只算研发部的金额合计":                                                          "",
 		"My boss is waiting, so add up the takings in sales.csv":                      `"boss is waiting", "takings".`,
 		"Add up North in sales.csv except refunds":                                    `"except refunds".`,
 		"Add up sales.csv where the region is blank":                                  `"region is blank".`,

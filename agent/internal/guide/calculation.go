@@ -83,6 +83,7 @@ func (q *planner) withoutColumns() string {
 	hidden := &planner{words: q.words}
 	for _, name := range q.from.names() {
 		hidden.take(strings.ToLower(name))
+		hidden.take(withoutUnit(name))
 	}
 	return hidden.words
 }

@@ -1,6 +1,7 @@
 package guide
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -82,11 +83,13 @@ func (q *planner) pickSome(ctx context.Context, question, field string, most int
 
 var unitInName = lazyPattern(`[(（].*[)）]`)
 
+// withoutUnit returns a column's name as a request has it: "weight" for "Weight (kg)".
+func withoutUnit(name string) string {
+	return strings.ToLower(cmp.Or(strings.TrimSpace(unitInName().ReplaceAllString(name, "")), name))
+}
+
 func (q *planner) mentions(c column) bool {
-	name := strings.ToLower(c.name)
-	if bare := strings.TrimSpace(unitInName().ReplaceAllString(name, "")); bare != "" {
-		name = bare
-	}
+	name := withoutUnit(c.name)
 	return containsWord(q.words, name) || overlap(name, q.words) > 0.5
 }
 

@@ -18,7 +18,7 @@ const (
 		`(in )?totals?|altogether|overall|combined?|merge|join|together|across|new (file|table|sheet))\b|` +
 		`帮[我忙]|麻烦|请问|谢谢|告诉|知道|了解|看[看下]|[算查看]一?下|算[算出]|统计|计算|汇总|[一总]共|合计|总[计额数和]|多少|分别|` +
 		`[筛挑]选?出?来?|[列找]出来?|列到|[导输]出|[另保]存|[存写做放][到成为入进]|生成|[根数]据|结[合果]|合并成?|文件夹?|` +
-		`工作表|表格|名单|明细|记录|数字|一[下个份张]|哪些|所有|全部|那边|所在|什么|情况`
+		`工作表|表格|名单|明细|记录|数字|一[下个份张]|哪些|所有|全部|那边|可以|然后|其中|以及|需要|所在|什么|情况`
 
 	// smallWords and smallCharacters say nothing by themselves, but may stand inside a phrase that does.
 	smallWords = " a an the of in on at to for from into with as and so then also by it its this that these those there " +
@@ -26,7 +26,7 @@ const (
 		"had can could would will what which who whose where how all any just only still one up out " +
 		"go goes went took takes bring brought got "
 	smallCharacters = particleCharacters + "个些这那它们我你他请帮想给要有为到成共总算查看列存表里中内上下出来" +
-		"人谁哪几数笔条次单行位名家张份种款还再并且也就都各每按分做所"
+		"人谁哪几数笔条次单行位名家张份种款还再并且也就都各每按分做所只仅您咱能"
 	// particleCharacters are not shown at either end of a phrase.
 	particleCharacters = "的了吗呢吧啊是在把将从和与及里中我有"
 )
