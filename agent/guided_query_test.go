@@ -213,6 +213,7 @@ func TestAGuidedQueryThatWouldIgnorePartOfTheRequestIsNotDone(t *testing.T) {
 		{"费用.csv 里老报销人一共多少钱", totalling("老报销人", `"condition"`), "老报销人"},
 		{"Add up the rows of sales.csv that are North or over 200", totalling(), `by "or"`},
 		{"Add up sales.csv for each branch", totalling(), `no column for "each branch"`},
+		{"Add up North in sales.csv except refunds", totalling(), `"except refunds"`},
 		{"费用.csv 里上海的金额合计", totalling("上海", `"condition"`), `"上海"`},
 		{"Add up North in sales.csv, in euros", totalling("euros", `"calculation"`), `cannot work "euros" into`},
 		{"Reconcile sales.csv with paid.csv for exports", querying("exports", `"condition"`), "exports"},
@@ -248,7 +249,6 @@ func TestAGuidedQueryNamesTheWordsThatItDidNotUse(t *testing.T) {
 		"帮我算一下 费用.csv 里每个部门的平均金额，从高到低排":                                               "",
 		"费用.csv 里只算研发部的金额合计":                                                          "",
 		"My boss is waiting, so add up the takings in sales.csv":                      `"boss is waiting", "takings".`,
-		"Add up North in sales.csv except refunds":                                    `"except refunds".`,
 		"Add up sales.csv where the region is blank":                                  `"region is blank".`,
 		"开会要用，费用.csv 里研发部的开销合计":                                                       "“开会要用”、“开销”。",
 	} {

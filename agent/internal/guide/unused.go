@@ -52,8 +52,9 @@ func (q *planner) checkPeriods(context.Context) error {
 }
 
 var (
-	onlyOr  = lazyPattern(`^(or|或者?)$`)
-	forEach = lazyPattern(`^((per|each) |[各每])`)
+	onlyOr    = lazyPattern(`^(or|或者?)$`)
+	leavesOut = lazyPattern(`^(except|exclud|ignor|去掉|[排剔扣]除|除[了去]|不算)`)
+	forEach   = lazyPattern(`^((per|each) |[各每])`)
 )
 
 // checkUnused has the model say what the words are for that the finished plan does not account for.
@@ -79,7 +80,7 @@ func (q *planner) checkUnused(ctx context.Context) error {
 	}
 	for _, phrase := range q.unused {
 		switch {
-		case kinds[phrase] == picksRows || q.looksLikeValue(phrase):
+		case kinds[phrase] == picksRows || leavesOut().MatchString(phrase) || q.looksLikeValue(phrase):
 			return notDone("the request has %q, which is no value of %s; write the value as the table has it, "+
 				"give a column and a number, or leave the words out", phrase, q.from.label)
 		case kinds[phrase] == changesFigure:
