@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -45,7 +46,8 @@ func TestReadsGoOnDuringAGuestsCommit(t *testing.T) {
 		must(os.Mkdir(filepath.Join(dir, folder), 0o755))
 		must(os.WriteFile(filepath.Join(dir, folder, "file"), []byte("old"), 0o644))
 	}
-	stopped, resume := make(chan struct{}), make(chan struct{})
+	// stopped has room for both stops, so that a test that has failed does not leave the commit hanging.
+	stopped, resume := make(chan struct{}, 2), make(chan struct{})
 	stop := func() {
 		stopped <- struct{}{}
 		<-resume
@@ -65,9 +67,9 @@ func TestReadsGoOnDuringAGuestsCommit(t *testing.T) {
 	defer other.Close()
 	defer close(resume)
 
-	finds := func(folder, want string, views ...backend.View) {
+	finds := func(folder, want string) {
 		t.Helper()
-		for _, view := range append(views, client, other) {
+		for _, view := range []backend.View{client, other} {
 			data, _, err := view.Read(t.Context(), folder+"/file")
 			must(err)
 			found, err := view.Grep(t.Context(), search.GrepQuery{Path: folder, Pattern: "old|new", Limit: 10})
@@ -84,12 +86,21 @@ func TestReadsGoOnDuringAGuestsCommit(t *testing.T) {
 		committed <- err
 	}()
 	<-stopped
-	finds("quiet", "old", client.Draft(), other.Draft())
+	finds("quiet", "old")
 	finds("busy", "old")
+	// A transaction waits for the commit under way, and builds on it.
+	inDraft := make(chan string, 1)
+	go func() {
+		data, _, err := client.Draft().Read(t.Context(), "busy/file")
+		inDraft <- fmt.Sprintf("%s, %v", data, err)
+	}()
 	resume <- struct{}{}
 	<-stopped
-	finds("quiet", "old", client.Draft(), other.Draft())
+	finds("quiet", "old")
 	resume <- struct{}{}
 	must(<-committed)
 	finds("busy", "new")
+	if got := <-inDraft; got != "new, <nil>" {
+		t.Errorf("a transaction that began during the commit read %s", got)
+	}
 }
