@@ -47,6 +47,12 @@ func templateFormat(file string) string {
 	return ""
 }
 
+// isMarkedAsTemplate reports whether a file that can be a template says so, by a word in its path or by an
+// extension such as .dotx.
+func isMarkedAsTemplate(file string) bool {
+	return templateWord().MatchString(file) || extension(file) != templateFormat(file)
+}
+
 // findTemplate sets the request's template, if it has one.
 func (j *job) findTemplate(ctx context.Context) error {
 	r := &j.request
@@ -62,10 +68,11 @@ func (j *job) findTemplate(ctx context.Context) error {
 		return nil
 	}
 	candidates := filter(without(j.files(), pathsOf(r.names)), func(file string) bool {
-		isMarked := templateWord().MatchString(file) || extension(file) != templateFormat(file)
-		return isMarked && templateFormat(file) == extension(outputs[at].text) && !strings.HasPrefix(path.Base(file), "~$")
+		fits := templateFormat(file) == extension(outputs[at].text)
+		return fits && isMarkedAsTemplate(file) && !strings.HasPrefix(path.Base(file), "~$")
 	})
-	candidates = best(candidates, func(file string) float64 { return 1 + float64(len(common(terms(file), terms(r.words())))) })
+	asked := terms(r.words())
+	candidates = best(candidates, func(file string) float64 { return 1 + float64(len(common(terms(file), asked))) })
 	if len(candidates) == 0 {
 		return notDone("the template that the request speaks of was not found; name its file in the request")
 	}
@@ -87,7 +94,7 @@ func (r *request) isTemplate(n name, makesFile bool) bool {
 	if beforeTemplate().MatchString(before) || afterTemplate().MatchString(after) {
 		return isUsed || (makesFile && hasSource) || usesTemplate().MatchString(r.words())
 	}
-	isMarked := templateWord().MatchString(n.path) || extension(n.path) != templateFormat(n.path)
+	isMarked := isMarkedAsTemplate(n.path)
 	if isMarked && isUsed {
 		return true
 	}
