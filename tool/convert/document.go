@@ -2,11 +2,9 @@ package convert
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/kidglove/kidglove"
 	"github.com/kidglove/kidglove/internal/display"
@@ -95,23 +93,12 @@ func (c *call) template(ctx context.Context) ([]byte, error) {
 
 // image finds a picture beside the file that names it, or else from the workspace's root.
 func (c *call) image(ctx context.Context, folder, name string) ([]byte, error) {
-	if strings.Contains(name, "://") || strings.HasPrefix(name, "data:") {
-		return nil, errors.New("only files in the workspace are used as images")
+	info, err := docops.FindImage(ctx, folder, name, c.tx.Stat)
+	if err != nil {
+		return nil, err
 	}
-	name = strings.ReplaceAll(name, `\`, "/")
-	beside := path.Join(folder, name)
-	var first error
-	for _, candidate := range []string{beside, name, strings.ReplaceAll(beside, "%20", " ")} {
-		info, err := c.tx.Stat(ctx, candidate)
-		if err == nil {
-			if err := c.documents.Admit(info.Size); err != nil {
-				return nil, err
-			}
-			return c.read(ctx, info)
-		}
-		if first == nil {
-			first = err
-		}
+	if err := c.documents.Admit(info.Size); err != nil {
+		return nil, err
 	}
-	return nil, first
+	return c.read(ctx, info)
 }

@@ -2,13 +2,13 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path"
 	"strings"
 
 	"github.com/kidglove/kidglove"
+	"github.com/kidglove/kidglove/internal/docops"
 	"github.com/kidglove/kidglove/internal/fault"
 )
 
@@ -165,20 +165,9 @@ func (ts *toolset) template(ctx context.Context, tx *kidglove.Tx, name string) (
 
 // image finds a document's image beside it, or else from the workspace's root.
 func (ts *toolset) image(ctx context.Context, tx *kidglove.Tx, dir, source string) ([]byte, error) {
-	if strings.Contains(source, "://") || strings.HasPrefix(source, "data:") {
-		return nil, errors.New("only files in the workspace are used as images")
+	info, err := docops.FindImage(ctx, dir, source, tx.Stat)
+	if err != nil {
+		return nil, err
 	}
-	source = strings.ReplaceAll(source, `\`, "/")
-	beside := path.Join(dir, source)
-	var first error
-	for _, name := range []string{beside, source, strings.ReplaceAll(beside, "%20", " ")} {
-		info, err := tx.Stat(ctx, name)
-		if err == nil {
-			return ts.documentBytes(ctx, tx, info)
-		}
-		if first == nil {
-			first = err
-		}
-	}
-	return nil, first
+	return ts.documentBytes(ctx, tx, info)
 }
